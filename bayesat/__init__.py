@@ -1,0 +1,42 @@
+"""Explanation problems in Bayesian networks, compiled to MAX-SAT and ILP, with verified reductions."""
+
+from importlib import import_module
+from typing import Any
+
+__version__ = "0.1.0"
+
+# Names load on first use, so that the command line starts without numpy or numba.
+_HOMES = {
+    "errors": ["BayesatError", "InputError", "LimitError"],
+    "models.network": ["Network", "Node"],
+    "models.formula": ["Formula"],
+    "models.clauses": ["WeightedClauses"],
+    "models.program": ["LinearProgram"],
+    "problems.mpe": ["MPE"],
+    "problems.evidence": ["ProbabilityOfEvidence"],
+    "problems.marginal_map": ["MarginalMAP"],
+    "problems.mre": ["MRE"],
+    "problems.boolean": ["Sat", "Count", "MajSat", "EMajSat", "EPMajSat"],
+    "problems.linear": ["MaxSat", "ILP"],
+    "problems.result": ["Result"],
+    "reductions.base": ["Reduced", "Reduction", "reduction"],
+    "solvers.solve": ["solve"],
+    "solvers.run": ["Budget"],
+    "formats": ["load", "save"],
+    "verification": ["verify"],
+    "studies": ["compare"],
+    "teaching": ["explain"],
+}
+_HOME_OF = {name: module for module, names in _HOMES.items() for name in names}
+__all__ = sorted(_HOME_OF)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOME_OF:
+        raise AttributeError(f"module 'bayesat' has no attribute {name!r}")
+    globals()[name] = found = getattr(import_module(f"bayesat.{_HOME_OF[name]}"), name)
+    return found
+
+
+def __dir__() -> list[str]:
+    return __all__

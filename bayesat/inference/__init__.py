@@ -1,0 +1,1 @@
+"""The numerical engine: presolve, elimination orders, elimination, bounds and counting."""

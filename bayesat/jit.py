@@ -1,0 +1,85 @@
+"""The one way to compile a kernel: cached on disk, free of the GIL, and off the solving clock."""
+
+import os
+import sys
+from collections.abc import Callable
+from functools import cache
+from hashlib import blake2b
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core import event
+from platformdirs import user_cache_dir
+
+from bayesat import clock
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that Python calls. It should return within some tens of milliseconds, or Ctrl-C waits."""
+    folder = _cache_folder(function.__module__)
+    previous, numba.config.CACHE_DIR = numba.config.CACHE_DIR, folder  # type: ignore[attr-defined]
+    try:
+        return _compiled(function, cache=bool(folder))
+    finally:
+        numba.config.CACHE_DIR = previous  # type: ignore[attr-defined]
+
+
+def helper(function: Function) -> Function:
+    """Compile a function that only kernels call. It needs no Python wrapper, which is much of the compile time."""
+    return _compiled(function, no_cpython_wrapper=True)
+
+
+def inline(function: Function) -> Function:
+    """A helper for inner loops: inlining spares the copying and reference counting of its arrays."""
+    return _compiled(function, no_cpython_wrapper=True, inline="always")
+
+
+def _compiled(function: Function, **options: Any) -> Function:
+    options.update(nogil=True, error_model="numpy", no_cfunc_wrapper=True)
+    return cast(Function, numba.njit(**options)(function))
+
+
+@cache
+def _fingerprint(module_name: str) -> str:
+    """A digest of a module and of those whose kernels it imports: numba's cache misses edits to a callee's file."""
+    module = sys.modules[module_name]
+    digest = blake2b(Path(str(module.__file__)).read_bytes(), digest_size=8)
+    compiled = [found for found in vars(module).values() if hasattr(found, "py_func") or hasattr(found, "_fields")]
+    for other in sorted({found.__module__ for found in compiled} - {module_name}):
+        digest.update(_fingerprint(other).encode())
+    return digest.hexdigest()
+
+
+@cache
+def _cache_folder(module_name: str) -> str:
+    """A writable folder for a module's compiled code; empty where there is none, and each process compiles anew."""
+    folder = Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_dir("bayesat"), _fingerprint(module_name))
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError:
+        return ""
+    return str(folder) if os.access(folder, os.W_OK) else ""
+
+
+class _StopClock(event.Listener):
+    def on_start(self, event: Any) -> None:
+        clock.stop()
+
+    def on_end(self, event: Any) -> None:
+        clock.resume()
+
+
+class _AnnounceCompile(event.Listener):
+    def on_start(self, event: Any) -> None:
+        for listener in clock.compile_listeners:
+            listener()
+
+    def on_end(self, event: Any) -> None:
+        pass
+
+
+event.register("numba:compiler_lock", _StopClock())
+event.register("numba:compile", _AnnounceCompile())

@@ -1,0 +1,1 @@
+"""Formulas, weighted clauses, linear programs and networks: data, with no question asked."""

@@ -1,0 +1,55 @@
+"""Weighted clauses, the model of MAX-SAT."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import chain
+from numbers import Integral
+
+from bayesat.errors import InputError
+from bayesat.models.formula import Clause, numbered
+
+
+@dataclass(frozen=True)
+class WeightedClauses:
+    """DIMACS clauses: literal v is `variables[v - 1]` and -v its negation. Weights are integers of any size."""
+
+    variables: tuple[str, ...]
+    hard: tuple[Clause, ...]
+    soft: tuple[Clause, ...]
+    weights: tuple[int, ...]
+
+    @classmethod
+    def build(
+        cls,
+        soft: Iterable[tuple[int, Sequence[int]]] = (),
+        hard: Iterable[Sequence[int]] = (),
+        variables: int | Sequence[str] | None = None,
+    ) -> "WeightedClauses":
+        """Checked clauses, from (weight, clause) pairs and hard clauses. Clauses of weight 0 are dropped.
+
+        >>> WeightedClauses.build(soft=[(3, [1]), (5, [2])], hard=[[-1, -2]]).cost([False, True])
+        3
+        """
+        soft = list(soft)
+        for weight, clause in soft:
+            if not isinstance(weight, Integral) or weight < 0:
+                raise InputError(f"The clause {list(clause)} has weight {weight}: use whole numbers, 0 or more.")
+        soft_clauses = [tuple(map(int, clause)) for _, clause in soft]
+        hard_clauses = tuple(tuple(map(int, clause)) for clause in hard)
+        literals = set(chain.from_iterable(chain(soft_clauses, hard_clauses)))
+        largest = max(map(abs, literals), default=0)
+        names = numbered(largest if variables is None else variables)
+        if 0 in literals or largest > len(names):
+            raise InputError(f"The literal {0 if 0 in literals else largest} names none of the {len(names)} variables.")
+        kept = [index for index, (weight, _) in enumerate(soft) if weight]
+        return cls(names, hard_clauses, tuple(soft_clauses[i] for i in kept), tuple(int(soft[i][0]) for i in kept))
+
+    def cost(self, values: Sequence[bool]) -> int | None:
+        """The falsified soft weight; None where a hard clause fails."""
+        true = {number if value else -number for number, value in enumerate(values, 1)}
+        if any(map(true.isdisjoint, self.hard)):
+            return None
+        return sum(weight for weight, clause in zip(self.weights, self.soft, strict=True) if true.isdisjoint(clause))
+
+    def __repr__(self) -> str:
+        return f"<WeightedClauses: {len(self.variables)} variables, {len(self.hard)} hard, {len(self.soft)} soft>"

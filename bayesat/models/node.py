@@ -1,0 +1,67 @@
+"""One variable of a Bayesian network as people write it, and the checks on its table."""
+
+from collections.abc import Mapping, Sequence
+from itertools import product
+from math import prod
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bayesat.errors import InputError
+from bayesat.models.numbers import as_fraction
+from bayesat.names import position
+
+
+class Node(NamedTuple):
+    """A variable with its conditional probability table.
+
+    `table` is nested with an axis for each parent and the node's own states last, or flat in that order, or a
+    mapping from the parents' states to a row. Entries are floats, or stay exact as fractions or text such as "1/3".
+    """
+
+    name: str
+    states: Sequence[str]
+    table: Any
+    parents: Sequence[str] = ()
+
+
+def flat_table(table: Any, axes: Sequence[Sequence[str]], owner: str) -> NDArray[Any]:
+    """A table's entries in C order: floats, or objects where any entry was given exactly. `axes` holds state names."""
+    if isinstance(table, Mapping):
+        table = _rows_in_order(table, axes[:-1], owner)
+    shape = tuple(map(len, axes))
+    try:
+        entries = np.asarray(table)
+    except ValueError:
+        raise InputError(
+            f"The rows of the table of {owner} differ in length: each needs {shape[-1]} entries."
+        ) from None
+    if entries.size != prod(shape):
+        raise InputError(f"The table of {owner} has {entries.size} entries, but its shape {shape} needs {prod(shape)}.")
+    if entries.ndim > 1 and entries.shape not in (shape, (prod(shape[:-1]), *shape[-1:])):
+        raise InputError(
+            f"The table of {owner} has shape {entries.shape}, but needs {shape}: its own states come last."
+        )
+    if entries.dtype.kind in "fiub":
+        return entries.astype(np.float64, copy=False).ravel()
+    return np.array([as_fraction(entry) for entry in entries.ravel().tolist()], dtype=object)
+
+
+def _rows_in_order(rows: Mapping[Any, Any], parents: Sequence[Sequence[str]], owner: str) -> list[Any]:
+    placed = {}
+    for label, row in rows.items():
+        states = label if isinstance(label, tuple) else (label,)
+        if len(states) != len(parents):
+            raise InputError(f"Row {label!r} of {owner} needs one state for each of its {len(parents)} parents.")
+        place = tuple(position(s, axis, f"parent state of {owner}") for s, axis in zip(states, parents, strict=True))
+        if place in placed:
+            raise InputError(f"The table of {owner} gives the row {label!r} twice.")
+        placed[place] = row
+    ordered = []
+    for place in product(*(range(len(axis)) for axis in parents)):
+        if place not in placed:
+            missing = ", ".join(axis[state] for axis, state in zip(parents, place, strict=True))
+            raise InputError(f"The table of {owner} has no row for ({missing}): add it.")
+        ordered.append(placed[place])
+    return ordered

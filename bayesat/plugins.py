@@ -1,0 +1,44 @@
+"""Loads a user's own solver or reduction, named as `file.py:name`."""
+
+import sys
+from importlib.util import module_from_spec, spec_from_file_location
+from pathlib import Path
+from typing import Any
+from zlib import crc32
+
+from bayesat.errors import InputError
+from bayesat.names import match
+
+
+def is_plugin(spec: str) -> bool:
+    return ".py:" in spec or spec.endswith(".py")
+
+
+def split_plugin(spec: str) -> tuple[Path, str]:
+    """The file, and whatever follows its name."""
+    stem, separator, rest = spec.partition(".py:")
+    if not separator or not rest:
+        raise InputError(f"Name the function too, as in {spec.rstrip(':')}:my_function.")
+    return Path(f"{stem}.py"), rest
+
+
+def load_plugin(path: Path, name: str) -> Any:
+    if not path.is_file():
+        raise InputError(f"{path}: no such file.")
+    source = path.read_bytes()
+    # The module is named after its text, so that an edited file is loaded afresh.
+    key = f"bayesat_plugin_{crc32(bytes(path.resolve()) + source):08x}"
+    if key not in sys.modules:
+        spec = spec_from_file_location(key, path.resolve())
+        assert spec is not None
+        sys.modules[key] = module = module_from_spec(spec)
+        if (folder := str(path.resolve().parent)) not in sys.path:
+            sys.path.append(folder)
+        try:
+            exec(compile(source, path.resolve(), "exec"), vars(module))
+        except Exception as error:
+            del sys.modules[key]
+            raise InputError(f"{path} failed to load: {type(error).__name__}: {error}") from error
+    members = vars(sys.modules[key])
+    functions = [found for found, member in members.items() if callable(member)]
+    return members[match(name, functions, f"function in {path}")]

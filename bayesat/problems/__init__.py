@@ -1,0 +1,1 @@
+"""A question about a model, and the value of an answer to it."""

@@ -1,0 +1,143 @@
+"""Questions about a Boolean formula: satisfiability, counting and the majority problems."""
+
+from collections.abc import Iterable, Mapping
+from fractions import Fraction
+from typing import Any
+
+from bayesat.errors import InputError
+from bayesat.models.formula import Formula
+from bayesat.models.numbers import as_fraction
+from bayesat.names import listing
+from bayesat.problems.base import Assignment, Candidate, Exact, Problem
+from bayesat.problems.variables import spelled, truth_values
+
+HALF = Fraction(1, 2)
+
+
+class FormulaProblem(Problem):
+    def __init__(self, formula: Any, threshold: Any, strict: bool) -> None:
+        super().__init__(threshold, strict)
+        if not isinstance(formula, Formula):
+            from bayesat.models.foreign_formulas import to_formula
+
+            formula = to_formula(formula)
+        self.formula: Formula = formula
+
+    @property
+    def encoding_size(self) -> int:
+        return len(self.formula.variables) + sum(1 + len(gate.operands) for gate in self.formula.gates)
+
+    def __repr__(self) -> str:
+        return f"<{self.title} of a formula with {len(self.formula.variables)} variables>"
+
+
+class Sat(FormulaProblem):
+    """Is there a satisfying assignment? One has the value 1, and any other is infeasible."""
+
+    kind = "sat"
+    title = "SAT"
+    complexity = "NP"
+    value_name = "satisfied"
+    infeasible_text = "The formula is unsatisfiable."
+
+    def __init__(self, formula: Any) -> None:
+        super().__init__(formula, threshold=0, strict=True)
+
+    def witness(self, candidate: Candidate) -> Assignment:
+        return truth_values(candidate, self.formula.variables)
+
+    def exact(self, candidate: Candidate) -> int | None:
+        return 1 if self.formula.evaluate(self.witness(candidate)) else None
+
+
+class ShareProblem(FormulaProblem):
+    """Set `size` of the `exists` variables so that the formula is most likely to hold when the rest are random.
+
+    Random variables are fair unless `probabilities` gives their chance of being true. The `inner` variables are not
+    drawn: they are chosen last, to satisfy the formula if they can.
+    """
+
+    value_name = "satisfying share"
+
+    def __init__(
+        self,
+        formula: Any,
+        exists: Iterable[str] = (),
+        size: int | None = None,
+        *,
+        probabilities: Mapping[str, Any] | None = None,
+        inner: Iterable[str] = (),
+        threshold: Any = HALF,
+        strict: bool = True,
+    ) -> None:
+        super().__init__(formula, threshold, strict)
+        variables, probabilities = self.formula.variables, probabilities or {}
+        self.exists, self.inner = spelled(exists, variables), spelled(inner, variables)
+        chances = map(as_fraction, probabilities.values())
+        self.probabilities = dict(zip(spelled(probabilities, variables), chances, strict=True))
+        self.size = len(self.exists) if size is None else size
+        if not 0 <= self.size <= len(self.exists):
+            raise InputError(f"The size must be from 0 to {len(self.exists)}, the number of existential variables.")
+        if both := set(self.inner) & {*self.exists, *self.probabilities}:
+            raise InputError(f"{listing(sorted(both))} cannot be in the inner block and in another.")
+        if wrong := [name for name, chance in self.probabilities.items() if not 0 <= chance <= 1]:
+            raise InputError(f"The probability of {listing(wrong)} must be from 0 to 1.")
+
+    def witness(self, candidate: Candidate) -> Assignment:
+        values = truth_values(candidate, self.exists, complete=self.size == len(self.exists))
+        if len(values) != self.size:
+            raise InputError(f"The assignment sets {len(values)} variables, but the problem asks for {self.size}.")
+        return values
+
+    def exact(self, candidate: Candidate) -> Exact:
+        from bayesat.inference.counting import satisfying_share
+
+        return satisfying_share(self.formula, self.witness(candidate), self.probabilities, self.inner)
+
+
+class MajSat(ShareProblem):
+    """Do more than half of all assignments satisfy the formula?"""
+
+    kind = "majsat"
+    title = "MAJSAT"
+    complexity = "PP"
+
+    def __init__(self, formula: Any, **options: Any) -> None:
+        super().__init__(formula, (), 0, **options)
+
+
+class EMajSat(ShareProblem):
+    """Can the `exists` variables be set so that more than half of the completions satisfy the formula?"""
+
+    kind = "e-majsat"
+    title = "E-MAJSAT"
+    complexity = "NP^PP"
+
+    def __init__(self, formula: Any, exists: Iterable[str], **options: Any) -> None:
+        super().__init__(formula, exists, None, **options)
+
+
+class EPMajSat(ShareProblem):
+    """Can exactly `size` of the `exists` variables be set so that more than half of the completions satisfy it?"""
+
+    kind = "ep-majsat"
+    title = "EP-MAJSAT"
+    complexity = "NP^PP"
+
+    def __init__(self, formula: Any, exists: Iterable[str], size: int, **options: Any) -> None:
+        super().__init__(formula, exists, size, **options)
+
+
+class Count(ShareProblem):
+    """The number of satisfying assignments, projected away from the `inner` variables."""
+
+    kind = "count"
+    title = "Model counting"
+    complexity = "PP"
+    value_name = "models"
+
+    def __init__(self, formula: Any, *, inner: Iterable[str] = (), threshold: Any = None, strict: bool = True) -> None:
+        super().__init__(formula, inner=inner, threshold=threshold, strict=strict)
+
+    def exact(self, candidate: Candidate) -> int:
+        return int(super().exact(candidate) * 2 ** (len(self.formula.variables) - len(self.inner)))

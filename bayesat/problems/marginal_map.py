@@ -1,0 +1,56 @@
+"""Marginal MAP."""
+
+from collections.abc import Iterable, Mapping
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from bayesat.errors import InputError
+from bayesat.inference.rational import exact_probability
+from bayesat.models.graph import Ints
+from bayesat.problems.base import Assignment, Candidate
+from bayesat.problems.observed import NetworkProblem
+
+
+class MarginalMAP(NetworkProblem):
+    """The assignment y to the query variables that maximises P(y, e), with all other variables summed out."""
+
+    kind = "marginal-map"
+    title = "Marginal MAP"
+    complexity = "NP^PP"
+    value_name = "ln P(y, e)"
+    logarithmic = True
+
+    def __init__(
+        self,
+        network: Any,
+        evidence: Mapping[str, Any] | None = None,
+        query: Iterable[str] = (),
+        *,
+        threshold: Any = None,
+        strict: bool = True,
+    ) -> None:
+        super().__init__(network, evidence, threshold=threshold, strict=strict)
+        self.query_variables = self.unobserved(query, "query variable")
+
+    @property
+    def query(self) -> tuple[str, ...]:
+        return tuple(self.network.names[variable] for variable in self.query_variables)
+
+    def witness(self, candidate: Candidate) -> Assignment:
+        return self.named(np.where(self.observed < 0, self.fixed_states(candidate), -1))
+
+    def exact(self, candidate: Candidate) -> Fraction | None:
+        return exact_probability(self.network, self.fixed_states(candidate)) or None
+
+    def fixed_states(self, candidate: Candidate) -> Ints:
+        """The states of the query and observed variables, and -1 for those that are summed out."""
+        states = self.with_evidence(candidate)
+        expected = self.observed >= 0
+        expected[self.query_variables] = True
+        if (wrong := expected != (states >= 0)).any():
+            raise InputError(
+                f"An answer sets the query variables and no others, but differs on {self.names_of(wrong)}."
+            )
+        return states

@@ -1,0 +1,86 @@
+"""What solving a problem gives."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+
+from bayesat.models.numbers import fraction_text
+from bayesat.problems.base import Assignment, Exact, Problem, Value
+
+Status = Literal["optimal", "feasible", "infeasible", "unknown"]
+
+
+class Improvement(NamedTuple):
+    seconds: float
+    evaluations: int
+    value: Value
+
+
+class Ranked(NamedTuple):
+    """One of the K best answers."""
+
+    assignment: Assignment
+    value: Value
+    details: Mapping[str, float]
+
+
+@dataclass(frozen=True)
+class Result:
+    """`optimal` and `infeasible` are proved. `feasible` has a witness but no proof; `unknown` has neither."""
+
+    problem: Problem = field(repr=False, compare=False)
+    status: Status
+    assignment: Assignment | None = None
+    #: The assignment's value, recomputed on the caller's own problem.
+    value: Value | None = None
+    #: No assignment has a better value than this.
+    bound: Value | None = None
+    #: Whether some assignment passes the threshold; None without a threshold, or where that is still open.
+    answer: bool | None = None
+    #: The value as a fraction, on the threshold's scale, where it was computed.
+    exact: Exact | None = field(default=None, repr=False)
+    solver: str = ""
+    #: The method inside the solver that gave the answer.
+    route: str = field(default="", repr=False)
+    seconds: float = field(default=0.0, repr=False)
+    evaluations: int = field(default=0, repr=False)
+    improvements: tuple[Improvement, ...] = field(default=(), repr=False)
+    #: The best answers in order, where `top` was given.
+    top: tuple[Ranked, ...] = field(default=(), repr=False)
+    #: Further figures, such as an explanation's prior and posterior.
+    details: Mapping[str, float] = field(default_factory=dict, repr=False)
+    interrupted: bool = field(default=False, repr=False)
+    #: What the status means here, in plain words.
+    message: str = field(default="", repr=False)
+
+    @property
+    def probability(self) -> float | None:
+        """exp(value), for problems whose value is a log probability. Below 1e-308 it underflows: use `value`."""
+        if self.value is None or not self.problem.logarithmic:
+            return None
+        return math.exp(self.value) if self.value < 709 else math.inf
+
+    def to_dict(self) -> dict[str, Any]:
+        """The fields as plain data."""
+        problem = self.problem
+        return {
+            "problem": problem.kind,
+            "status": self.status,
+            "assignment": self.assignment,
+            "value": self.value,
+            "bound": self.bound,
+            "answer": self.answer,
+            "probability": self.probability,
+            "exact": None if self.exact is None else fraction_text(self.exact),
+            "threshold": None if problem.threshold is None else fraction_text(problem.threshold),
+            "solver": self.solver,
+            "route": self.route,
+            "seconds": self.seconds,
+            "evaluations": self.evaluations,
+            "improvements": [improvement._asdict() for improvement in self.improvements],
+            "top": [{"assignment": row.assignment, "value": row.value, **row.details} for row in self.top],
+            "details": dict(self.details),
+            "interrupted": self.interrupted,
+            "message": self.message,
+        }

@@ -1,0 +1,1 @@
+"""Problem to problem, with the way back: one file a reduction."""

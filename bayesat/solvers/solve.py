@@ -1,0 +1,109 @@
+"""The way in to every solver: run it under a budget, then rescore what it found."""
+
+import os
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from bayesat.errors import InputError
+from bayesat.problems.base import Problem
+from bayesat.problems.result import Ranked, Result, Status
+from bayesat.solvers.choice import choose
+from bayesat.solvers.run import Budget, OutOfBudgetError, Run
+from bayesat.solvers.threshold import decide
+
+DEFAULT_MEMORY_GB = 4.0
+#: The share of the memory setting that solvers may plan to fill. Python and the libraries need the rest.
+_USABLE_MEMORY = 0.7
+
+
+def solve(
+    problem: Problem,
+    solver: str | Callable[..., Any] = "auto",
+    time_limit: float | None = None,
+    evaluations: int | None = None,
+    seed: int = 0,
+    threads: int | None = None,
+    *,
+    top: int | None = None,
+    memory: float = DEFAULT_MEMORY_GB,
+    watch: Callable[[Run], None] | None = None,
+    **options: Any,
+) -> Result:
+    """Solve a problem. At a limit, or on Ctrl-C (see `Result.interrupted`), return the best answer so far.
+
+    `solver` is a name, with options as in "ant:beta=2" or as keywords, or a function `(problem, budget, seed)`.
+    `threads` defaults to all cores, and `memory` is in GB. `watch` is handed the live run, for progress displays.
+    """
+    if not isinstance(problem, Problem):
+        raise InputError(f"solve needs a problem, such as MPE(network), but got {type(problem).__name__}.")
+    for name, setting, least in (("threads", threads, 1), ("top", top, 1), ("seed", seed, 0), ("memory", memory, 1e-6)):
+        if setting is not None and not least <= setting < 2**63:
+            raise InputError(f"{name} cannot be {setting}: it must be at least {least}.")
+    choice = choose(solver, problem.kind, options)
+    if top is not None and not choice.ranks:
+        raise InputError(f"{choice.label} cannot list the best answers to {problem.kind}: leave out --top.")
+    if time_limit is None and evaluations is None:
+        evaluations = choice.default_evaluations
+    usable = int(memory * 1e9 * _USABLE_MEMORY)
+    run = Run(problem, Budget(time_limit, evaluations), seed, threads or available_cores(), usable, top)
+    if watch:
+        watch(run)
+    answer, interrupted = None, False
+    try:
+        with suppress(OutOfBudgetError):
+            choice.function(problem, run)
+        answer = decide(problem, run)
+    except KeyboardInterrupt:
+        interrupted = True
+    finally:
+        run.cancelled = True
+    return _result(run, choice.label, answer, interrupted)
+
+
+def available_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _result(run: Run, label: str, answer: bool | None, interrupted: bool) -> Result:
+    problem, seconds = run.problem, run.budget.elapsed
+    value = None
+    if run.best is not None:
+        value = problem.score(run.best) if run.exact is None else problem.reported(run.exact)
+        if value is None:
+            raise RuntimeError(f"{label} offered an infeasible assignment. This is a bug in bayesat.")
+    found = value is not None
+    status: Status = ("optimal" if found else "infeasible") if run.proved else ("feasible" if found else "unknown")
+    bound = value if run.proved else run.bound
+    if value is not None and bound is not None and run.better(value, bound):
+        bound = value
+    ranked = (Ranked(problem.witness(row), problem.score(row) or 0, problem.details(row)) for row in run.ranking)
+    return Result(
+        problem=problem,
+        status=status,
+        assignment=problem.witness(run.best) if found else None,
+        value=value,
+        bound=bound,
+        answer=answer,
+        exact=run.exact,
+        solver=label,
+        route=run.route or label,
+        seconds=seconds,
+        evaluations=run.evaluations,
+        improvements=tuple(run.improvements),
+        top=tuple(ranked),
+        details={**(problem.details(run.best) if found else {}), **run.counts},
+        interrupted=interrupted,
+        message=_message(run, status, interrupted),
+    )
+
+
+def _message(run: Run, status: Status, interrupted: bool) -> str:
+    if status == "infeasible":
+        return run.problem.infeasible_text
+    prefix = "Interrupted. " if interrupted else ""
+    if status == "unknown":
+        return f"{prefix}No answer was found, which does not prove that there is none."
+    if status == "feasible":
+        return f"{prefix}This is the best answer found; it is not proved optimal."
+    return f"{prefix}Proved optimal."
