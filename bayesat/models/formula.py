@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal, NamedTuple
+from itertools import pairwise
+from typing import Any, Literal, NamedTuple, cast
 
 from bayesat.errors import InputError
 from bayesat.names import first_repeat
@@ -12,6 +13,7 @@ Operator = Literal["not", "and", "or", "xor", "implies", "iff"]
 Clause = tuple[int, ...]
 
 _FIXED_ARITY = {"not": 1, "implies": 2, "iff": 2}
+_NEGATED: dict[str, Operator] = {"nand": "and", "nor": "or", "xnor": "xor"}
 
 
 class Gate(NamedTuple):
@@ -83,6 +85,29 @@ class Formula:
         output = add("and", [add("or", map(node_of, clause)) for clause in clauses])
         return cls(names, tuple(gates), output)
 
+    @staticmethod
+    def parse(text: str) -> "Formula":
+        """Read text such as "(a | b) & ~c". It is never evaluated as Python.
+
+        >>> print(Formula.parse("a or b") & ~Formula.parse("c"))
+        (a | b) & ~c
+        """
+        from bayesat.models.formula_text import parse_formula
+
+        return parse_formula(text)
+
+    def to_sympy(self) -> Any:
+        """A sympy expression. It has no place for variables that no gate reads."""
+        from bayesat.models.foreign_formulas import to_sympy
+
+        return to_sympy(self)
+
+    def to_pysat(self) -> Any:
+        """A pysat `CNF` where the formula is clauses, and otherwise pysat's connectives over named atoms."""
+        from bayesat.models.foreign_formulas import to_pysat
+
+        return to_pysat(self)
+
     @cached_property
     def clauses(self) -> tuple[Clause, ...] | None:
         """The DIMACS clauses, where the formula is an `and` of `or`s of literals; otherwise None."""
@@ -110,8 +135,79 @@ class Formula:
     def evaluate(self, assignment: Mapping[str, bool]) -> bool:
         return self.node_values(assignment)[self.output]
 
+    def __and__(self, other: "Formula") -> "Formula":
+        return _combined("and", self, other)
+
+    def __or__(self, other: "Formula") -> "Formula":
+        return _combined("or", self, other)
+
+    def __xor__(self, other: "Formula") -> "Formula":
+        return _combined("xor", self, other)
+
+    def __invert__(self) -> "Formula":
+        return _combined("not", self)
+
+    def __str__(self) -> str:
+        from bayesat.models.formula_text import formula_text
+
+        return formula_text(self)
+
     def __repr__(self) -> str:
         return f"<Formula: {len(self.variables)} variables, {len(self.gates)} gates>"
+
+
+class CircuitBuilder:
+    """Builds a formula whose variables are not known in advance. Equal subterms become one gate.
+
+    Its handles are not the formula's nodes: variable i is ~i and gate j is j, until `finish` numbers them.
+    """
+
+    def __init__(self) -> None:
+        self.variables: dict[str, int] = {}
+        self._gates: dict[tuple[Operator, tuple[int, ...]], int] = {}
+
+    def variable(self, name: str) -> int:
+        return self.variables.setdefault(name, ~len(self.variables))
+
+    def gate(self, operator: Operator, operands: Iterable[int]) -> int:
+        return self._gates.setdefault((operator, tuple(operands)), len(self._gates))
+
+    def constant(self, value: bool) -> int:
+        return self.gate("and" if value else "or", ())
+
+    def connective(self, name: str, operands: Sequence[int]) -> int:
+        """A gate, or one of the connectives that are made of gates: nand, nor, xnor, ite and `iff` of many."""
+        if name in _NEGATED:
+            return self.gate("not", [self.gate(_NEGATED[name], operands)])
+        if name == "ite" and len(operands) == 3:
+            test, then, otherwise = operands
+            return self.gate("and", [self.gate("implies", [test, then]), self.gate("or", [test, otherwise])])
+        if name == "iff" and len(operands) > 2:
+            return self.gate("and", [self.gate("iff", pair) for pair in pairwise(operands)])
+        if name not in ("and", "or", "xor") and _FIXED_ARITY.get(name) != len(operands):
+            raise InputError(f"{name} takes {_FIXED_ARITY.get(name, 3)} operands, not {len(operands)}.")
+        return self.gate(cast(Operator, name), operands)
+
+    def include(self, formula: Formula) -> int:
+        """Copy a formula in. Variables of the same name are the same variable."""
+        handles = [self.variable(name) for name in formula.variables]
+        for operator, operands in formula.gates:
+            handles.append(self.gate(operator, [handles[operand] for operand in operands]))
+        return handles[formula.output]
+
+    def finish(self, output: int) -> Formula:
+        count = len(self.variables)
+        # A negative handle indexes from the end, where the variables stand in reverse.
+        node = [*range(count, count + len(self._gates)), *reversed(range(count))].__getitem__
+        gates = tuple(Gate(operator, tuple(map(node, operands))) for operator, operands in self._gates)
+        return Formula(tuple(self.variables), gates, node(output))
+
+
+def _combined(operator: Operator, *parts: Formula) -> Formula:
+    if not all(isinstance(part, Formula) for part in parts):
+        return NotImplemented
+    builder = CircuitBuilder()
+    return builder.finish(builder.gate(operator, [builder.include(part) for part in parts]))
 
 
 def numbered(variables: int | Sequence[str]) -> tuple[str, ...]:
