@@ -1,0 +1,62 @@
+"""A problem of the user's own, to verify a reduction from or to."""
+
+from abc import abstractmethod
+from collections.abc import Iterable
+from typing import Any, Self
+
+from bayesat.errors import InputError
+from bayesat.problems.base import Assignment, Candidate, Exact, Problem
+
+
+class CustomProblem(Problem):
+    """Define `candidates` and `value`, and for the source of a reduction also `instances`. A dataclass will do.
+
+    Set `maximise = False` to minimise. A value passes the threshold if it reaches it, unless `strict` is set.
+    """
+
+    complexity = "unknown"
+    value_name = "value"
+    threshold = None
+    strict = False
+
+    def __init__(self, threshold: Any = None, strict: bool | None = None) -> None:
+        super().__init__(threshold, type(self).strict if strict is None else strict)
+
+    def __init_subclass__(cls) -> None:
+        for label in ("kind", "title"):
+            if label not in vars(cls):
+                setattr(cls, label, cls.__name__)
+
+    @classmethod
+    def instances(cls) -> Iterable[Self]:
+        """Instances to verify on, smallest first and the same on every call. The sequence may be endless."""
+        raise InputError(f"{cls.title} needs a class method `instances` that yields instances, smallest first.")
+
+    @abstractmethod
+    def candidates(self) -> Iterable[Assignment]:
+        """Every possible witness, as a dict. Infeasible ones may be among them."""
+
+    @abstractmethod
+    def value(self, witness: Assignment) -> Exact | None:
+        """An int or a Fraction; None where the witness is infeasible."""
+
+    def smaller(self) -> Iterable[Self]:
+        """Instances one step simpler than this one, which a counterexample may shrink to."""
+        return ()
+
+    @property
+    def encoding_size(self) -> int:
+        return len(repr(self))
+
+    def witness(self, candidate: Candidate) -> Assignment:
+        for known in self.candidates():
+            if known == candidate:
+                return known
+        raise InputError(f"{candidate!r} is not one of the candidates of {self.title}.")
+
+    def exact(self, candidate: Candidate) -> Exact | None:
+        return self.value(self.witness(candidate))
+
+    def __repr__(self) -> str:
+        fields = (f"{name}={value!r}" for name, value in vars(self).items() if name not in ("threshold", "strict"))
+        return f"{type(self).__name__}({', '.join(fields)})"
