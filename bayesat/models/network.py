@@ -1,6 +1,6 @@
 """The one representation of a network: read-only flat arrays, plus names."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property
 from itertools import chain
@@ -17,6 +17,12 @@ from bayesat.names import first_repeat, position
 
 #: How far a row's sum may be from 1: typed rows such as 0.33, 0.33, 0.33 pass. Numbers are always used as written.
 ROW_TOLERANCE = 0.0101
+#: Below this, a float loses digits or underflows.
+TINY = 1e-300
+
+Fractions = NDArray[np.object_]
+#: Exact entries, or a function that gives them on first use. Entries below TINY cannot be put off in this way.
+ExactEntries = Fractions | Callable[[], Fractions | None] | None
 
 
 class Network:
@@ -39,15 +45,13 @@ class Network:
     order: Ints
     #: The variables that a diagnostic file marks as targets: the default for MRE.
     targets: tuple[str, ...]
-    #: Every entry as a Fraction, where the network was built from exact numbers.
-    fractions: NDArray[np.object_] | None
 
     def __init__(self, nodes: Iterable[Node], *, name: str = "network", targets: Sequence[str] = ()) -> None:
         nodes = list(nodes)
         variables = [(node.name, node.states) for node in nodes]
         factors = [((*_names(node.parents), node.name), node.table) for node in nodes]
         self._build(variables, factors, True, name, targets)
-        self._check_rows()
+        self.check_rows()
 
     @classmethod
     def from_factors(
@@ -70,7 +74,7 @@ class Network:
         graph: FactorGraph,
         *,
         directed: bool,
-        fractions: NDArray[np.object_] | None = None,
+        fractions: ExactEntries = None,
         name: str = "network",
         targets: Sequence[str] = (),
     ) -> "Network":
@@ -127,14 +131,45 @@ class Network:
         if not self.directed:
             raise InputError(f"{purpose} needs a directed network, but {self.name} is undirected (a Markov network).")
 
+    def check_rows(self) -> None:
+        """Refuse a directed network with a row that is further from 1 than ROW_TOLERANCE."""
+        sums, owners = self.row_sums
+        for row in np.flatnonzero(np.abs(sums - 1) > ROW_TOLERANCE)[:1]:
+            variable = owners[row]
+            parents = self.graph.scope(variable)[:-1]
+            states = np.unravel_index(row - np.searchsorted(owners, variable), self.graph.cardinalities[parents])
+            label = ", ".join(f"{self.names[p]}={self.states[p][s]}" for p, s in zip(parents, states, strict=True))
+            where = f"The row ({label})" if label else "The table"
+            raise InputError(f"{where} of {self.names[variable]} sums to {sums[row]:.6g}: it must sum to 1.")
+
+    def to_pgmpy(self) -> Any:
+        """The same network as a pgmpy model."""
+        from bayesat.models.foreign_networks import to_pgmpy
+
+        return to_pgmpy(self)
+
+    def to_pyagrum(self) -> Any:
+        """The same network as a pyAgrum model."""
+        from bayesat.models.foreign_networks import to_pyagrum
+
+        return to_pyagrum(self)
+
+    @cached_property
+    def fractions(self) -> Fractions | None:
+        """Every entry as a Fraction, where the network was built from exact numbers or read from very long ones."""
+        fractions = self._exact() if callable(self._exact) else self._exact
+        if fractions is not None:
+            fractions.flags.writeable = False
+        return fractions
+
     @cached_property
     def costs(self) -> FactorGraph:
         """The graph with -ln p in place of each entry p."""
         with np.errstate(divide="ignore"):
             costs = np.log(self.graph.tables)
-        if self.fractions is not None:
-            for place in np.flatnonzero(self.graph.tables < 1e-300):
-                costs[place] = ln(self.fractions[place])
+        if isinstance(self._exact, np.ndarray):
+            for place in np.flatnonzero(self.graph.tables < TINY):
+                costs[place] = ln(self._exact[place])
         np.negative(costs, out=costs)
         costs.flags.writeable = False
         return self.graph._replace(tables=costs)
@@ -166,7 +201,7 @@ class Network:
     ) -> None:
         self.names = tuple(str(variable) for variable, _ in variables)
         states = [tuple(map(str, own)) for _, own in variables]
-        _check_names(self.names, states)
+        check_names(self.names, states)
         scopes, tables = [], []
         for scope_names, table in factors:
             owner = str(scope_names[-1]) if directed else f"({', '.join(map(str, scope_names))})"
@@ -194,18 +229,18 @@ class Network:
         states: Sequence[tuple[str, ...]],
         graph: FactorGraph,
         directed: bool,
-        fractions: NDArray[np.object_] | None,
+        fractions: ExactEntries,
         name: str,
         targets: Sequence[str],
     ) -> None:
         self.name, self.names, self.states = name, tuple(names), tuple(states)
-        self.graph, self.directed, self.fractions = graph, directed, fractions
+        self.graph, self.directed, self._exact = graph, directed, fractions
         if not self.names:
             raise InputError("The network has no variables.")
         self.targets = tuple(self.names[self.index(target)] for target in targets)
         self._check_entries()
         self.order = self._topological_order() if directed else np.arange(len(self))
-        for array in (*graph, self.order, *([] if fractions is None else [fractions])):
+        for array in (*graph, self.order):
             array.flags.writeable = False
 
     def _check_entries(self) -> None:
@@ -215,16 +250,6 @@ class Network:
             factor = int(np.searchsorted(self.graph.table_start, place, side="right")) - 1
             owner = self.names[factor] if self.directed else f"factor {factor}"
             raise InputError(f"The table of {owner} holds {tables[place]}: entries must be finite and not negative.")
-
-    def _check_rows(self) -> None:
-        sums, owners = self.row_sums
-        for row in np.flatnonzero(np.abs(sums - 1) > ROW_TOLERANCE)[:1]:
-            variable = owners[row]
-            parents = self.graph.scope(variable)[:-1]
-            states = np.unravel_index(row - np.searchsorted(owners, variable), self.graph.cardinalities[parents])
-            label = ", ".join(f"{self.names[p]}={self.states[p][s]}" for p, s in zip(parents, states, strict=True))
-            where = f"The row ({label})" if label else "The table"
-            raise InputError(f"{where} of {self.names[variable]} sums to {sums[row]:.6g}: it must sum to 1.")
 
     def _topological_order(self) -> Ints:
         graph = self.graph
@@ -258,7 +283,8 @@ def _names(names: Sequence[str]) -> Sequence[str]:
     return (names,) if isinstance(names, str) else names
 
 
-def _check_names(names: Sequence[str], states: Sequence[Sequence[str]]) -> None:
+def check_names(names: Sequence[str], states: Sequence[Sequence[str]]) -> None:
+    """Refuse variables or states that share a name, and variables without states."""
     if (repeated := first_repeat(names)) is not None:
         raise InputError(f"Two variables are named {repeated}: rename one.")
     for name, own in zip(names, states, strict=True):
