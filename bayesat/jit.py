@@ -17,12 +17,12 @@ from bayesat import clock
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
-def kernel(function: Function) -> Function:
+def kernel(function: Function, **options: Any) -> Function:
     """Compile a function that Python calls. It should return within some tens of milliseconds, or Ctrl-C waits."""
     folder = _cache_folder(function.__module__)
     previous, numba.config.CACHE_DIR = numba.config.CACHE_DIR, folder  # type: ignore[attr-defined]
     try:
-        return _compiled(function, cache=bool(folder))
+        return _compiled(function, cache=bool(folder), **options)
     finally:
         numba.config.CACHE_DIR = previous  # type: ignore[attr-defined]
 
@@ -35,6 +35,16 @@ def helper(function: Function) -> Function:
 def inline(function: Function) -> Function:
     """A helper for inner loops: inlining spares the copying and reference counting of its arrays."""
     return _compiled(function, no_cpython_wrapper=True, inline="always")
+
+
+def lean_kernel(function: Function) -> Function:
+    """A kernel that makes no arrays. Without reference counting it compiles and runs markedly faster."""
+    return kernel(function, _nrt=False)
+
+
+def lean(function: Function) -> Function:
+    """A helper that makes no arrays, inlined by LLVM."""
+    return _compiled(function, no_cpython_wrapper=True, forceinline=True, _nrt=False)
 
 
 def _compiled(function: Function, **options: Any) -> Function:

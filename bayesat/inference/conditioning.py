@@ -1,0 +1,200 @@
+"""Shrinks a graph of costs by evidence and arc consistency. Every sum and every maximum keeps its value."""
+
+from math import inf
+from typing import NamedTuple
+
+import numpy as np
+
+from bayesat.jit import lean, lean_kernel
+from bayesat.models.graph import FactorGraph, Ints
+
+
+class Domains(NamedTuple):
+    """Variable v keeps the original states `states[start[v]:start[v] + sizes[v]]`."""
+
+    start: Ints
+    sizes: Ints
+    states: Ints
+
+
+class Conditioned(NamedTuple):
+    """Variables keep their numbers; one with a single state left occurs in no factor. Factor 0 is a constant."""
+
+    graph: FactorGraph
+    domains: Domains
+
+    @property
+    def impossible(self) -> bool:
+        """Whether arc consistency has shown that every assignment has probability 0."""
+        return bool(self.graph.tables[0] == inf)
+
+    def original(self, states: Ints) -> Ints:
+        """An assignment of this graph, in the states of the one it was made from."""
+        return self.domains.states[self.domains.start + states]
+
+
+class _Scratch(NamedTuple):
+    places: Ints
+    #: When each variable last lost a state, and when each factor was last made consistent.
+    narrowed_at: Ints
+    revised_at: Ints
+
+
+def condition(costs: FactorGraph, fixed: Ints) -> Conditioned:
+    """Fix the variables whose entry in `fixed` is not -1, and drop the states and axes that then play no part."""
+    # A read-only array is another type to numba: copies spare a second compilation.
+    source = costs if costs.tables.flags.writeable and costs.scopes.flags.writeable else _writable(costs)
+    variables, factors, state_count = source.variable_count, source.factor_count, int(source.cardinalities.sum())
+    domains = Domains(*(np.empty(size, np.int64) for size in (variables, variables, state_count)))
+    largest = len(source.tables)
+    scratch = _Scratch(*(np.empty(size, np.int64) for size in (largest, variables, factors)))
+    sizes = (factors + 2, len(source.scopes), len(source.scopes), factors + 2)
+    scope_start, scopes, strides, table_start = (np.empty(size, np.int64) for size in sizes)
+    room = FactorGraph(domains.sizes, scope_start, scopes, strides, table_start, np.empty(len(source.tables) + 1))
+    return Conditioned(first_factors(room, _condition(source, fixed.copy(), domains, scratch, room)), domains)
+
+
+def first_factors(graph: FactorGraph, count: int) -> FactorGraph:
+    axes = graph.scope_start[count]
+    return FactorGraph(
+        graph.cardinalities,
+        graph.scope_start[: count + 1],
+        graph.scopes[:axes],
+        graph.strides[:axes],
+        graph.table_start[: count + 1],
+        graph.tables[: graph.table_start[count]],
+    )
+
+
+def _writable(graph: FactorGraph) -> FactorGraph:
+    return FactorGraph(*(array.copy() for array in graph))  # type: ignore[arg-type]
+
+
+@lean
+def _list_entries(graph: FactorGraph, factor: int, domains: Domains, dropped: int, places: Ints) -> int:
+    """List a factor's entries within the domains, in C order. Axes in the bit set `dropped` stay at one state."""
+    places[0] = graph.table_start[factor]
+    count = 1
+    for axis in range(graph.scope_start[factor + 1] - 1, graph.scope_start[factor] - 1, -1):
+        variable = graph.scopes[axis]
+        size = 1 if dropped >> min(axis - graph.scope_start[factor], 63) & 1 else domains.sizes[variable]
+        for slot in range(size - 1, -1, -1):
+            shift = domains.states[domains.start[variable] + slot] * graph.strides[axis]
+            for index in range(count):
+                places[np.uint64(slot * count + index)] = places[np.uint64(index)] + shift
+        count *= size
+    return count
+
+
+@lean
+def _revise(graph: FactorGraph, factor: int, count: int, domains: Domains, scratch: _Scratch, moment: int) -> int:
+    """Remove the states that no finite listed entry supports. Returns how many, or -1 if a domain is emptied."""
+    finite = scratch.places
+    supports = 0
+    for index in range(count):
+        finite[np.uint64(index)] = graph.tables[np.uint64(finite[np.uint64(index)])] < inf
+        supports += finite[np.uint64(index)]
+    if supports == 0 or supports == count:
+        return 0 if supports else -1
+    removed = 0
+    for axis in range(graph.scope_start[factor], graph.scope_start[factor + 1]):
+        # Fold the slowest axis away, noting which of its slices hold a finite entry.
+        variable = graph.scopes[axis]
+        size, start, kept = domains.sizes[variable], domains.start[variable], 0
+        count //= size
+        for slot in range(size):
+            supported = 0
+            for index in range(count):
+                supported |= finite[np.uint64(slot * count + index)]
+                finite[np.uint64(index)] |= finite[np.uint64(slot * count + index)]
+            domains.states[start + kept] = domains.states[start + slot]
+            kept += supported
+        if kept < size:
+            domains.sizes[variable], scratch.narrowed_at[variable] = kept, moment
+            removed += size - kept
+    return removed
+
+
+@lean
+def _propagate(graph: FactorGraph, domains: Domains, scratch: _Scratch) -> bool:
+    """Sweep to and fro, revising the factors whose variables have narrowed, until nothing changes."""
+    factors = len(graph.scope_start) - 1
+    moment, removed, forward = 0, 1, True
+    while removed:
+        removed = 0
+        for turn in range(factors):
+            factor = turn if forward else factors - 1 - turn
+            stale = scratch.revised_at[factor] < 0
+            for axis in range(graph.scope_start[factor], graph.scope_start[factor + 1]):
+                stale |= scratch.narrowed_at[graph.scopes[axis]] > scratch.revised_at[factor]
+            if stale:
+                moment += 1
+                scratch.revised_at[factor] = moment
+                count = _list_entries(graph, factor, domains, np.int64(0), scratch.places)
+                lost = _revise(graph, factor, count, domains, scratch, moment)
+                if lost < 0:
+                    return False
+                removed += lost
+        forward = not forward
+    return True
+
+
+@lean
+def _idle_axes(graph: FactorGraph, factor: int, count: int, domains: Domains, places: Ints) -> int:
+    """The bit set of the axes along which the listed entries do not vary."""
+    idle, stride = 0, count
+    for axis in range(min(62, graph.scope_start[factor + 1] - graph.scope_start[factor])):
+        size = domains.sizes[graph.scopes[graph.scope_start[factor] + axis]]
+        span, stride = stride, stride // size
+        index = 0 if size > 1 else count
+        while index < count and (
+            index % span < stride or graph.tables[places[index]] == graph.tables[places[index - stride]]
+        ):
+            index += stride if index % span == 0 else 1
+        if index >= count:
+            idle |= 1 << axis
+    return idle
+
+
+@lean
+def _append(graph: FactorGraph, factor: int, domains: Domains, places: Ints, into: FactorGraph, written: int) -> int:
+    """Write what is left of a factor as number `written`, or add it to the constant. Returns the new count."""
+    count = _list_entries(graph, factor, domains, np.int64(0), places)
+    idle = _idle_axes(graph, factor, count, domains, places)
+    if idle:
+        count = _list_entries(graph, factor, domains, idle, places)
+    if count == 1:
+        into.tables[0] += graph.tables[places[0]]
+        return written
+    end, stride = into.scope_start[written], count
+    for axis in range(graph.scope_start[factor], graph.scope_start[factor + 1]):
+        size = domains.sizes[graph.scopes[axis]]
+        if size > 1 and not idle >> min(axis - graph.scope_start[factor], 63) & 1:
+            stride //= size
+            into.scopes[end], into.strides[end] = graph.scopes[axis], stride
+            end += 1
+    start = into.table_start[written]
+    for index in range(count):
+        into.tables[np.uint64(start + index)] = graph.tables[np.uint64(places[np.uint64(index)])]
+    into.scope_start[written + 1], into.table_start[written + 1] = end, start + count
+    return written + 1
+
+
+@lean_kernel
+def _condition(graph: FactorGraph, fixed: Ints, domains: Domains, scratch: _Scratch, into: FactorGraph) -> int:
+    start = 0
+    for variable in range(len(fixed)):
+        domains.start[variable], scratch.narrowed_at[variable] = start, 0
+        domains.sizes[variable] = graph.cardinalities[variable] if fixed[variable] < 0 else 1
+        for slot in range(domains.sizes[variable]):
+            domains.states[start + slot] = slot if fixed[variable] < 0 else fixed[variable]
+        start += graph.cardinalities[variable]
+    for factor in range(len(scratch.revised_at)):
+        scratch.revised_at[factor] = -1
+    into.scope_start[0] = into.scope_start[1] = into.table_start[0] = 0
+    into.table_start[1] = written = np.int64(1)
+    into.tables[0] = 0.0 if _propagate(graph, domains, scratch) else inf
+    if into.tables[0] < inf:
+        for factor in range(len(scratch.revised_at)):
+            written = _append(graph, factor, domains, scratch.places, into, written)
+    return written
