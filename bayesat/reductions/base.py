@@ -1,13 +1,15 @@
 """What a reduction declares, and what it gives for an instance."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any, Literal
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, get_args
 
 from bayesat.encoders.codebook import Codebook
 from bayesat.errors import InputError
 from bayesat.problems.base import Assignment, Exact, Problem
 
+#: `many-one` keeps the yes/no answer, and so does `oracle`, which needs more than polynomial time for it.
+#: `optimum-preserving` maps optimal witnesses back to optimal ones, and `rounded` does so up to a rounding error.
 Kind = Literal["many-one", "optimum-preserving", "rounded", "oracle"]
 
 
@@ -19,12 +21,25 @@ class Reduced:
     forward: Callable[[Assignment], Assignment]
     back: Callable[[Assignment], Assignment]
     #: Whether a source witness's exact value and that of its image stand in the claimed relation.
-    relation: Callable[[Exact, Exact], bool] | None = None
+    relation: Callable[[Any, Any], bool] | None = None
     #: `back` as data, which lets an exported instance be decoded later.
     codebook: Codebook | None = None
+    #: An optimal source witness for the case that the target is infeasible. None where the source is infeasible too.
+    otherwise: Assignment | None = None
+    #: A target witness that is optimal up to this relative error still maps back to an optimal one.
+    tolerates: float = 0.0
+    #: What each of the target's variables stands for, in words.
+    meanings: Callable[[], Mapping[str, str]] = dict
+    #: The named numbers of the construction, such as those that its threshold is made of.
+    quantities: Mapping[str, Exact] = field(default_factory=dict)
+    #: For a chain, what each link gave.
+    steps: tuple["Reduced", ...] = field(default=(), repr=False)
+    #: Filled in when the reduction is called.
+    source: Problem | None = None
+    reduction: "Reduction | None" = field(default=None, repr=False)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Reduction:
     name: str
     source: type[Problem]
@@ -34,15 +49,60 @@ class Reduction:
     #: A bound on the target's `encoding_size`, from the source instance.
     size: Callable[[Any], int]
     construct: Callable[..., Reduced]
+    #: The size bound in words, where s is the source's `encoding_size`.
+    size_text: str = ""
+    citation: str = ""
+    #: Why the reduction is known to be unsound. Empty for a sound one.
+    flaw: str = ""
+    #: Whether a reduction of yes/no answers also maps optimal witnesses back to optimal ones.
+    keeps_optimum: bool = False
+    #: Whether an instance is in the reduction's domain, and that domain in words.
+    applies: Callable[[Any], bool] = lambda problem: True
+    domain: str = ""
+    #: Whether to verify it also with the other strictness, other thresholds and biased variables.
+    general: bool = False
+    #: Names the cause of a failure on an instance. The verifier keeps a counterexample for each cause.
+    diagnose: Callable[[Any], str] = lambda problem: ""
+    #: For a chain, its reductions in order.
+    links: tuple["Reduction", ...] = ()
+
+    def __post_init__(self) -> None:
+        if self.kind not in get_args(Kind):
+            raise InputError(f"The kind of {self.name} must be one of {', '.join(get_args(Kind))}, not {self.kind!r}.")
+        if not all(isinstance(end, type) and issubclass(end, Problem) for end in (self.source, self.target)):
+            raise InputError(f"The source and target of {self.name} must be problem classes, such as bayesat.Sat.")
+
+    @property
+    def sound(self) -> bool:
+        return not self.flaw
+
+    @property
+    def preserves_optimum(self) -> bool:
+        return self.keeps_optimum or self.kind in ("optimum-preserving", "rounded")
 
     def __call__(self, problem: Problem, **options: Any) -> Reduced:
         if not isinstance(problem, self.source):
             raise InputError(f"{self.name} reduces {self.source.title}, but was given {problem!r}.")
-        return self.construct(problem, **options)
+        if not self.applies(problem):
+            raise InputError(f"{self.name} applies only to {self.domain or 'some instances, and not to this one'}.")
+        reduced = self.construct(problem, **options)
+        if not isinstance(reduced, Reduced):
+            raise InputError(f"{self.name} must return Reduced(target, forward, back), not {type(reduced).__name__}.")
+        return replace(reduced, source=problem, reduction=self)
+
+    def __repr__(self) -> str:
+        return f"<Reduction {self.name}: {self.kind if self.sound else 'UNSOUND'}>"
 
 
 def reduction(
-    name: str, *, source: type[Problem], target: type[Problem], kind: Kind, claim: str, size: Callable[[Any], int]
+    name: str,
+    *,
+    source: type[Problem],
+    target: type[Problem],
+    size: Callable[[Any], int],
+    kind: Kind = "many-one",
+    claim: str = "",
+    **more: Any,
 ) -> Callable[[Callable[..., Reduced]], Reduction]:
-    """Declare a function from a source instance to a `Reduced` as a reduction."""
-    return lambda construct: Reduction(name, source, target, kind, claim, size, construct)
+    """Declare a function from a source instance to a `Reduced` as a reduction. `more` sets its other fields."""
+    return lambda construct: Reduction(name, source, target, kind, claim, size, construct, **more)

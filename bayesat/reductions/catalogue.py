@@ -1,0 +1,69 @@
+"""Every reduction, by name. The rows drive the command line, the verifier's default run and the reference docs."""
+
+from collections.abc import Iterator, Mapping
+from importlib import import_module
+
+from bayesat.errors import InputError
+from bayesat.names import match
+from bayesat.plugins import is_plugin, load_plugin, split_plugin
+from bayesat.reductions.base import Reduction
+from bayesat.reductions.chains import chain
+
+#: Each reduction's module, in which it is named as here but with underscores.
+_HOMES = {
+    "mpe-to-maxsat": "mpe_maxsat",
+    "mpe-to-ilp": "mpe_ilp",
+    "sat-to-mpe": "sat_mpe",
+    "majsat-to-evidence": "majsat_evidence",
+    "e-majsat-to-marginal-map": "emajsat_marginal_map",
+    "e-majsat-to-ep-majsat": "emajsat_epmajsat",
+    "e-majsat-to-mre": "emajsat_mre",
+    "ep-majsat-to-mre": "epmajsat_mre",
+    "ep-majsat-to-mre-oracle": "epmajsat_mre_oracle",
+    "ep-majsat-to-mre-published": "epmajsat_mre_published",
+    "maxsat-to-mpe": "maxsat_mpe",
+    "maxsat-to-polytree-map": "maxsat_polytree_map",
+    "maxsat-to-ilp": "maxsat_ilp",
+}
+
+
+class _Catalogue(Mapping[str, Reduction]):
+    """Imports a reduction when it is first asked for."""
+
+    def __getitem__(self, name: str) -> Reduction:
+        return getattr(import_module(f"bayesat.reductions.{_HOMES[name]}"), name.replace("-", "_"))
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(_HOMES)
+
+    def __len__(self) -> int:
+        return len(_HOMES)
+
+
+REDUCTIONS: Mapping[str, Reduction] = _Catalogue()
+
+
+def find_reduction(spec: str | Reduction) -> Reduction:
+    """`spec` is a name, `file.py:name`, or several of these with commas between for a chain.
+
+    >>> find_reduction("e-majsat-to-ep-majsat,ep-majsat-to-mre").target.kind
+    'mre'
+    """
+    if isinstance(spec, Reduction):
+        return spec
+    if not isinstance(spec, str):
+        raise InputError(
+            f"Expected a reduction or its name, but got {spec!r}: declare it with @bayesat.reduction(...)."
+        )
+    # A path may hold a comma of its own.
+    whole = spec.count(".py:") == 1 and split_plugin(spec)[0].is_file() and "," not in split_plugin(spec)[1]
+    return chain(*(_named(part.strip()) for part in ([spec] if whole else spec.split(","))))
+
+
+def _named(spec: str) -> Reduction:
+    if not is_plugin(spec):
+        return REDUCTIONS[match(spec, list(_HOMES), "reduction")]
+    found = load_plugin(*split_plugin(spec))
+    if not isinstance(found, Reduction):
+        raise InputError(f"{spec} is not a reduction: declare it with @bayesat.reduction(...).")
+    return found

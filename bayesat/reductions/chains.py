@@ -1,0 +1,92 @@
+"""One reduction after another is a reduction."""
+
+import inspect
+from collections.abc import Mapping, Sequence
+from functools import reduce
+from itertools import pairwise
+from typing import Any
+
+from bayesat.encoders.codebook import Codebook
+from bayesat.errors import InputError
+from bayesat.problems.base import Assignment, Problem
+from bayesat.reductions.base import Kind, Reduced, Reduction
+
+#: A chain is of the first of these kinds that one of its links is.
+_WEAKEST_FIRST: tuple[Kind, ...] = ("oracle", "rounded", "many-one", "optimum-preserving")
+
+
+def chain(*reductions: Reduction) -> Reduction:
+    """An option of the chain goes to each link that takes it."""
+    links = tuple(link for reduction in reductions for link in reduction.links or [reduction])
+    if not links:
+        raise InputError("A chain needs at least one reduction.")
+    if len(links) == 1:
+        return links[0]
+    for first, second in pairwise(links):
+        if not issubclass(first.target, second.source):
+            raise InputError(
+                f"{second.name} cannot follow {first.name}: it starts from {second.source.kind}, not {first.target.kind}."
+            )
+
+    def construct(problem: Problem, **options: Any) -> Reduced:
+        return _joined(_steps(links, problem, options))
+
+    return Reduction(
+        name=",".join(link.name for link in links),
+        source=links[0].source,
+        target=links[-1].target,
+        kind=next(kind for kind in _WEAKEST_FIRST if any(link.kind == kind for link in links)),
+        claim="; then ".join(link.claim or link.name for link in links),
+        size=lambda problem: links[-1].size(_steps(links[:-1], problem, {})[-1].target),
+        construct=construct,
+        size_text=", then ".join(link.size_text for link in links if link.size_text),
+        citation="; ".join(dict.fromkeys(link.citation for link in links if link.citation)),
+        flaw=" ".join(f"Its link {link.name} is unsound. {link.flaw}" for link in links if link.flaw),
+        keeps_optimum=all(link.preserves_optimum for link in links),
+        applies=lambda problem: _applies(links, problem),
+        domain="; and to ".join(dict.fromkeys(link.domain for link in links if link.domain)),
+        general=all(link.general for link in links),
+        links=links,
+    )
+
+
+def _applies(links: Sequence[Reduction], problem: Problem) -> bool:
+    """Only links that state a domain need their input built."""
+    while links[0].applies(problem):
+        if not any(link.domain for link in links[1:]):
+            return True
+        problem, links = links[0](problem).target, links[1:]
+    return False
+
+
+def _steps(links: Sequence[Reduction], problem: Problem, options: Mapping[str, Any]) -> list[Reduced]:
+    taken = [list(inspect.signature(link.construct).parameters)[1:] if options else [] for link in links]
+    if unknown := [option for option in options if not any(option in names for names in taken)]:
+        raise InputError(f"No reduction in the chain has the option {unknown[0]}.")
+    steps: list[Reduced] = []
+    for link, names in zip(links, taken, strict=True):
+        steps.append(link(problem, **{name: options[name] for name in names if name in options}))
+        problem = steps[-1].target
+    return steps
+
+
+def _joined(steps: list[Reduced]) -> Reduced:
+    def forward(witness: Assignment) -> Assignment:
+        return reduce(lambda carried, step: step.forward(carried), steps, witness)
+
+    def back(witness: Assignment) -> Assignment:
+        return reduce(lambda carried, step: step.back(carried), reversed(steps), witness)
+
+    otherwise = None
+    for step in reversed(steps):
+        otherwise = step.otherwise if otherwise is None else step.back(otherwise)
+    codebooks = [step.codebook for step in steps if step.codebook is not None]
+    return Reduced(
+        steps[-1].target,
+        forward,
+        back,
+        codebook=reduce(Codebook.then, codebooks) if len(codebooks) == len(steps) else None,
+        otherwise=otherwise,
+        meanings=steps[-1].meanings,
+        steps=tuple(steps),
+    )

@@ -1,0 +1,43 @@
+"""SAT to MPE, which shows that MPE is NP-hard.
+
+Construction. Build the circuit network of phi: a fair root for each of the n variables, and a deterministic node for
+each gate. Observe that the output V is 1, and ask for an assignment of probability above 0.
+
+Why it holds. An assignment to the network has probability 2^-n if every gate has the value that its inputs give it,
+and 0 otherwise. So those with V = 1 and a probability above 0 are exactly the models of phi, with their gates' values.
+"""
+
+from fractions import Fraction
+from math import inf
+
+from bayesat.encoders.formula_network import TRUE, circuit_of, root_codebook
+from bayesat.problems.boolean import Sat
+from bayesat.problems.mpe import MPE
+from bayesat.reductions.base import Reduced, reduction
+from bayesat.reductions.circuits import LIM_YUAN, circuit_size
+
+
+@reduction(
+    "sat-to-mpe",
+    source=Sat,
+    target=MPE,
+    claim="phi is satisfiable iff some x has P(x, V=1) > 0",
+    size=circuit_size,
+    size_text="9s + 5",
+    citation=f"The circuit network of {LIM_YUAN}, section 3",
+    keeps_optimum=True,
+)
+def sat_to_mpe(problem: Sat) -> Reduced:
+    circuit, codebook = circuit_of(problem.formula), root_codebook(problem.formula.variables)
+    count = len(problem.formula.variables)
+    each = Fraction(1, 2**count)
+    return Reduced(
+        MPE(circuit.network(), {circuit.output: TRUE}, threshold=0),
+        forward=circuit.run,
+        back=codebook.decode,
+        relation=lambda _, probability: probability == each,
+        codebook=codebook,
+        tolerates=inf,
+        meanings=circuit.meanings,
+        quantities={"n": count, "2^-n": each, "threshold": 0},
+    )
