@@ -6,13 +6,13 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from bayesat.errors import InputError
-from bayesat.formats.catalogue import FORMATS, Format, format_named, format_of
+from bayesat.formats.catalogue import FORMATS, NETWORK, Format, format_named, format_of, kind_of
 from bayesat.formats.files import AnyPath, located, read_text, shown, split_name, write_text
 from bayesat.names import match
 
 #: A lone word is more likely a mistyped name than a formula, unless it is as short as x1.
 _LONE_VARIABLE = r"[A-Za-z]_?\d*|[01]|(?i:true|false)"
-_FORMULA_SIGN = r"[&|^~!()¬∧∨⊕→↔⇒⇔]|->|=>|/\\|\\/|(?i:\b(?:and|or|not|xor|implies|iff)\s)"  # noqa: RUF001
+_NAME_LIKE = r"[\w.][\w./-]*"
 _FILE_LIKE = r"^~?/(?!\\)|\.[A-Za-z]\w*$"
 
 
@@ -45,18 +45,18 @@ def save(
 
     A network's fractions are written exactly where their decimals terminate, and otherwise to `digits` digits.
     """
-    chosen = format_named(path) if format is None else FORMATS[match(format, list(FORMATS), "format")]
-    held = {entry.holds for entry in FORMATS.values()}
-    kind = next((base.__name__ for base in type(model).__mro__ if base.__name__ in held), None)
-    if kind is None and chosen.holds == "Network":
+    chosen, kind = format_named(path, format), kind_of(model)
+    if kind is None and chosen.holds == NETWORK:
         from bayesat.models.foreign_networks import to_network
 
         model = to_network(model)
     elif kind != chosen.holds:
-        fitting = " or ".join(entry.suffixes[0] for entry in FORMATS.values() if entry.holds == kind)
-        hint = f": write it as {fitting}" if fitting else ""
-        raise InputError(f"{chosen.title} holds a {chosen.holds}, but this is a {type(model).__name__}{hint}.")
-    text = chosen.module.render(model, digits) if chosen.holds == "Network" else chosen.module.render(model)
+        fitting = ", ".join(entry.suffixes[0] for entry in FORMATS.values() if entry.holds == kind)
+        found = f"{kind}: write it as {fitting}" if kind else f"a {type(model).__name__}"
+        raise InputError(f"{chosen.title} holds {chosen.holds}, but this is {found}.")
+    if digits is not None and chosen.holds != NETWORK:
+        raise InputError(f"A number of digits applies to networks only, not to {chosen.title}.")
+    text = chosen.module.render(model) if digits is None else chosen.module.render(model, digits)
     write_text(path, text, inputs=inputs)
 
 
@@ -77,7 +77,7 @@ def open_source(source: AnyPath) -> Source:
         raise InputError(
             f"There is no file {source}." + (f" For the known network, write {stem}." * (stem in KNOWN_NAMES))
         )
-    if re.search(_FORMULA_SIGN, source) or re.fullmatch(_LONE_VARIABLE, source.strip()):
+    if not re.fullmatch(_NAME_LIKE, name) or re.fullmatch(_LONE_VARIABLE, source.strip()):
         from bayesat.models.formula_text import parse_formula
 
         return Source(parse_formula(source))
@@ -94,5 +94,5 @@ def _open_file(path: AnyPath) -> Source:
     from bayesat.models.formula_text import parse_formula
 
     titles = ", ".join(entry.title for entry in FORMATS.values())
-    with located(f"{name} is in none of the known formats ({titles}), nor is it a formula"):
-        return Source(parse_formula(text), None if path == "-" else path)
+    with located(f"{name} is in none of the known formats ({titles})"):
+        return Source(parse_formula(text, "Read as a formula"), None if path == "-" else path)

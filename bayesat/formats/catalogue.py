@@ -7,7 +7,17 @@ from typing import NamedTuple
 
 from bayesat.errors import InputError
 from bayesat.formats.files import AnyPath, split_name
-from bayesat.names import listing
+from bayesat.names import listing, match
+
+NETWORK, FORMULA, CLAUSES, PROGRAM = "a network", "a formula", "a set of weighted clauses", "a linear program"
+#: By the name of the class, so that none of them has to be imported.
+_KINDS = {
+    "Network": NETWORK,
+    "Formula": FORMULA,
+    "QuantifiedFormula": FORMULA,
+    "WeightedClauses": CLAUSES,
+    "LinearProgram": PROGRAM,
+}
 
 
 class Format(NamedTuple):
@@ -16,36 +26,42 @@ class Format(NamedTuple):
     name: str
     title: str
     suffixes: tuple[str, ...]
-    #: The name of the class of model that it holds.
     holds: str
     #: A pattern for how its content begins, after any comments.
     opening: str
-    home: str = "bayesat.formats"
 
     @property
     def module(self) -> ModuleType:
-        return import_module(f"{self.home}.{self.name}")
+        return import_module(f"bayesat.formats.{self.name}")
 
 
 _ALL = [
-    Format("uai", "UAI", (".uai",), "Network", r"(?:BAYES|MARKOV)\s++\d"),
-    Format("bif", "BIF", (".bif",), "Network", r"(?:network|variable|probability)\b[^{};]*+\{"),
-    Format("hugin", "Hugin", (".net",), "Network", r"(?:net|class|(?:discrete\s++)?node)\b[^{};]*+\{"),
-    Format("xdsl", "XDSL", (".xdsl",), "Network", r"<(?s:.{0,2000}?)(?<=<)smile\b"),
-    Format("xmlbif", "XMLBIF", (".xmlbif", ".xml", ".bifxml", ".xml03"), "Network", r"<(?![-=])"),
-    Format("sdimacs", "SDIMACS", (".sdimacs", ".ssat"), "QuantifiedFormula", r"p\s++cnf.*+\n(?:\s*+c.*+)*+\s*+[era]\s"),
-    Format("dimacs", "DIMACS CNF", (".cnf", ".dimacs"), "Formula", r"p\s++cnf\b"),
-    Format("wcnf", "WCNF", (".wcnf",), "WeightedClauses", r"p\s++wcnf\b|(?:h|\d++)\s++-?\d"),
-    Format("mps", "MPS", (".mps",), "LinearProgram", r"(?:NAME\b.*+\s++)?(?:OBJSENSE|ROWS)\b"),
-    Format("lp", "LP", (".lp",), "LinearProgram", r"(?:max|min)(?:imi[sz]e|imum)?\s++[^\s&|^]"),
+    Format("uai", "UAI", (".uai",), NETWORK, r"(?:BAYES|MARKOV)\s++\d"),
+    Format("bif", "BIF", (".bif",), NETWORK, r"(?:network|variable|probability)\b[^{};]*+\{"),
+    Format("hugin", "Hugin", (".net",), NETWORK, r"(?:net|class|(?:discrete\s++)?node)\b[^{};]*+\{"),
+    Format("xdsl", "XDSL", (".xdsl",), NETWORK, r"<(?s:.{0,2000}?)(?<=<)smile\b"),
+    Format("xmlbif", "XMLBIF", (".xmlbif", ".xml", ".bifxml", ".xml03"), NETWORK, r"<(?![-=])"),
+    Format("sdimacs", "SDIMACS", (".sdimacs", ".ssat"), FORMULA, r"p\s++cnf.*+\n(?:\s*+c.*+)*+\s*+[era]\s"),
+    Format("dimacs", "DIMACS CNF", (".cnf", ".dimacs"), FORMULA, r"p\s++cnf\b"),
+    Format("wcnf", "WCNF", (".wcnf",), CLAUSES, r"p\s++wcnf\b|(?:h|\d++)\s++-?\d"),
+    Format("mps", "MPS", (".mps",), PROGRAM, r"(?:NAME\b.*+\s++)?(?:OBJSENSE|ROWS)\b"),
+    Format("lp", "LP", (".lp",), PROGRAM, r"(?:max|min)(?:imi[sz]e|imum)?\s++[^\s&|^]"),
 ]
 FORMATS = {entry.name: entry for entry in _ALL}
 _BY_SUFFIX = {suffix: entry for entry in _ALL for suffix in entry.suffixes}
-_COMMENTS = r"(?:\s++|/\*(?s:.*?)\*/|(?://|[#%*\\]|c(?![^\s])(?![ \t]*+(?:[&|^]|->|<->|=>|<=>))).*+)*+"
+_COMMENTS = r"(?:\s++|/\*(?s:.*?)\*/|(?://|[#%*\\]|c(?!\w)(?![ \t]*+(?:[&|^]|->|<->|=>|<=>))).*+)*+"
 
 
-def format_named(path: AnyPath) -> Format:
-    """The format that a file's suffix asks for."""
+def kind_of(model: object) -> str | None:
+    """NETWORK, FORMULA, CLAUSES or PROGRAM, or None for what is not one of our models."""
+    ours = (base.__name__ for base in type(model).__mro__ if base.__module__.startswith("bayesat."))
+    return next((_KINDS[name] for name in ours if name in _KINDS), None)
+
+
+def format_named(path: AnyPath, name: str | None = None) -> Format:
+    """The format that is asked for by name or suffix, or else by the file's suffix."""
+    if name is not None:
+        return _BY_SUFFIX.get(f".{name.lstrip('.').lower()}") or FORMATS[match(name, list(FORMATS), "format")]
     if (found := _BY_SUFFIX.get(split_name(path)[1])) is None:
         suffixes = listing(entry.suffixes[0] for entry in _ALL)
         raise InputError(f"The name {path} does not say which format to write: end it in one of {suffixes}.")

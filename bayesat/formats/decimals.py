@@ -54,7 +54,7 @@ def read_numbers(text: str) -> Numbers:
     if len(text) > 2 * limits.MOST_ENTRIES:
         # Counting is far quicker than parsing.
         blanks = (_codes(piece) <= ord(" ") for _, piece in _pieces(text))
-        count = sum(np.count_nonzero(blank[:-1] > blank[1:]) for blank in blanks)
+        count = sum(int(np.count_nonzero(blank[:-1] > blank[1:])) for blank in blanks)
         limits.require_within(count, limits.MOST_ENTRIES, "numbers")
     parts, long, tiny = [np.zeros(0)], False, False
     for start, piece in _pieces(text):

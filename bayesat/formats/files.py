@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
+from typing import IO
 
 from bayesat.errors import BayesatError, InputError
 from bayesat.formats import limits
@@ -114,7 +115,7 @@ def _read_bytes(path: AnyPath) -> bytes:
         raise InputError(f"Cannot read it: {error.strerror or error}.") from None
 
 
-def _bounded(stream: io.BufferedIOBase) -> bytes:
+def _bounded(stream: IO[bytes]) -> bytes:
     pieces, size = [], 0
     while piece := stream.read(2**18):
         size += len(piece)

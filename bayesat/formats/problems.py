@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from bayesat.errors import InputError
 from bayesat.formats import Source, open_source
+from bayesat.formats.catalogue import CLAUSES, FORMULA, NETWORK, PROGRAM, kind_of
 from bayesat.formats.evidence import Observations, observe, parse_query, read_cases, typed_evidence, typed_names
 from bayesat.formats.files import AnyPath, located, read_text, shown, split_name
 from bayesat.models.clauses import WeightedClauses
@@ -33,12 +34,13 @@ _TAKES = {
     "maxsat": {"threshold"},
     "ilp": {"threshold"},
 }
-_MODELS: dict[type, tuple[str, str]] = {
-    Network: ("a network", "mpe, marginal-map, mre or evidence"),
-    WeightedClauses: ("a set of weighted clauses", "maxsat"),
-    LinearProgram: ("a linear program", "ilp"),
+#: The problems that can be asked about each kind of model.
+_ASKED_OF = {
+    NETWORK: ("mpe", "marginal-map", "mre", "evidence"),
+    FORMULA: ("sat", "count", "majsat", "e-majsat", "ep-majsat", "maxsat"),
+    CLAUSES: ("maxsat",),
+    PROGRAM: ("ilp",),
 }
-_FORMULA = ("a formula", "sat, count, majsat, e-majsat or ep-majsat")
 
 
 class Loaded(NamedTuple):
@@ -122,9 +124,9 @@ class _Inputs:
 
 
 def _require_fit(kind: str, model: Any, name: str) -> None:
-    what, kinds = next((entry for base, entry in _MODELS.items() if isinstance(model, base)), _FORMULA)
-    if kind not in kinds.replace(",", "").split() and not (kind == "maxsat" and isinstance(model, Formula)):
-        raise InputError(f"{name} is {what}, which {kind} does not take: ask for {kinds}, or give another input.")
+    what = kind_of(model) or FORMULA
+    if kind not in _ASKED_OF[what]:
+        raise InputError(f"{name} is {what}, which {kind} does not take: ask for {' or '.join(_ASKED_OF[what])}.")
 
 
 def _network_cases(kind: str, network: Network, given: Options, inputs: _Inputs) -> list[Case]:
@@ -183,6 +185,8 @@ def _prefix(kind: str, quantified: Any, given: Options) -> dict[str, Any]:
     if given.exists is not None:
         raise InputError("The file's prefix already says which variables are existential: drop --exists.")
     fitting = "e-majsat" if quantified.exists else "majsat"
+    if kind == "maxsat":
+        raise InputError(f"The file has quantifiers or a projection, which maxsat would ignore: ask for {fitting}.")
     if kind == "sat":
         # Without these, the file is a plain CNF with a projection, which does not change satisfiability.
         if quantified.exists or quantified.probabilities:

@@ -35,7 +35,7 @@ def csv_cases(text: str, network: Network) -> list[Observations]:
         variables = [_column(cell, network) for cell in heading]
         if repeated := first_repeat(network.names[variable] for variable in variables if variable is not None):
             raise InputError(f"{repeated} has two columns: keep one.")
-    cases = []
+    cases: list[Observations] = []
     for line, cells in rows:
         if cells != heading or any(cell in own for cell in heading for own in network.states):
             with located(f"line {line}"):

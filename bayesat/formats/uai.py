@@ -149,7 +149,7 @@ def _table_starts(values: Floats, first: int, graph: FactorGraph) -> Ints:
     for factor in np.flatnonzero(values[present] != sizes[: len(present)])[:1].tolist():
         hint = f", or the table of function {factor - 1} has too many or too few" if factor else ""
         raise InputError(
-            f"Function {factor} needs {sizes[factor]:,} entries, but its table announces {values[heads[factor]]:g}{hint}."
+            f"Function {factor} needs {sizes[factor]:,} entries, but announces {values[heads[factor]]:g}{hint}."
         )
     if end > len(values):
         factor = int(np.searchsorted(heads, len(values), side="right")) - 1

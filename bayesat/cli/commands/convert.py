@@ -1,0 +1,55 @@
+"""`bayesat convert`: the same model in another format."""
+
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from bayesat.cli.options import Input, Json
+from bayesat.cli.output import note, print_json
+from bayesat.errors import InputError
+
+if TYPE_CHECKING:
+    from bayesat.models.network import Network
+
+Output = Annotated[
+    str,
+    Argument(
+        metavar="OUTPUT",
+        help="A .bif, .uai, .xmlbif, .net or .xdsl file; .cnf, .sdimacs, .wcnf, .lp or .mps for other models. "
+        "Add .gz to compress it, or give - with --to for standard output.",
+    ),
+]
+To = Annotated[str | None, Option(metavar="FORMAT", help="The format, such as bif, where the suffix does not say.")]
+Digits = Annotated[int | None, Option(metavar="N", help="Significant digits for exact entries such as 1/3.")]
+
+
+def command(source: Input, output: Output, to: To = None, digits: Digits = None, json: Json = False) -> None:
+    """Write a network, formula or program in another format.
+
+    Try: bayesat convert asia asia.xdsl
+    """
+    from bayesat.formats import open_source, save
+    from bayesat.formats.catalogue import format_named
+
+    if output == "-" and (json or to is None):
+        raise InputError("Writing to standard output needs --to FORMAT, and leaves no room for --json.")
+    chosen = format_named(output, to)
+    model, path, _ = open_source(source)
+    save(model, output, format=to, digits=digits, inputs=[path] if path else [])
+    notes = _lost_in_uai(model) if chosen.name == "uai" and hasattr(model, "targets") else []
+    if json:
+        print_json({"input": source, "output": output, "format": chosen.name, "notes": notes})
+        return
+    if output != "-":
+        print(f"Wrote {output} ({chosen.title}).")
+    for text in notes:
+        note(text)
+
+
+def _lost_in_uai(network: "Network") -> list[str]:
+    lists = (network.names, *network.states)
+    numbered = all(name == str(index) for names in lists for index, name in enumerate(names))
+    notes = (
+        [] if numbered else ["UAI holds no names: variables and states are numbered from 0, in their present order."]
+    )
+    return notes + ["UAI holds no targets."] * bool(network.targets)

@@ -1,0 +1,155 @@
+"""Networks to and from pgmpy and pyAgrum. Neither is imported until a model is converted to it."""
+
+from collections.abc import Sequence
+from importlib import import_module
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+
+from bayesat.errors import InputError
+from bayesat.models.graph import Floats
+from bayesat.models.network import Network, Node
+
+
+def to_network(model: Any) -> Network:
+    """A Network, from a discrete Bayesian or Markov network of pgmpy or pyAgrum."""
+    if isinstance(model, Network):
+        return model
+    kinds = {(base.__module__.partition(".")[0].lower(), base.__name__) for base in type(model).__mro__}
+    if kinds & {("pgmpy", "DiscreteBayesianNetwork"), ("pgmpy", "BayesianNetwork")}:
+        return _from_pgmpy(model)
+    if kinds & {("pgmpy", "DiscreteMarkovNetwork"), ("pgmpy", "MarkovNetwork"), ("pgmpy", "FactorGraph")}:
+        return _from_pgmpy_markov(model)
+    if ("pyagrum", "BayesNet") in kinds:
+        return _from_pyagrum(model)
+    if ("pyagrum", "MarkovRandomField") in kinds:
+        tensors = [model.factor(set(scope)) for scope in model.factors()]
+        states = {model.variable(node).name(): model.variable(node).labels() for node in sorted(model.nodes())}
+        return Network.from_factors(states, [(tensor.names[::-1], tensor.toarray()) for tensor in tensors])
+    is_path = isinstance(model, str) or hasattr(model, "__fspath__")
+    hint = f" Read it first, with bayesat.load({str(model)[:80]!r})." if is_path else ""
+    raise InputError(
+        f"Expected a Network, or a discrete pgmpy or pyAgrum network, but got {type(model).__name__}.{hint}"
+    )
+
+
+def to_pgmpy(network: Network) -> Any:
+    """A DiscreteBayesianNetwork, or for an undirected network a DiscreteMarkovNetwork."""
+    models, factors = _library("pgmpy.models"), _library("pgmpy.factors.discrete")
+    if network.directed:
+        network.check_rows()
+    model = models.DiscreteBayesianNetwork() if network.directed else models.DiscreteMarkovNetwork()
+    model.name = network.name
+    model.add_nodes_from(network.names)
+    for scope, table in _tables(network) if network.directed else _merged_tables(network):
+        states = {name: list(network.states[network.index(name)]) for name in scope}
+        if network.directed:
+            *parents, child = scope
+            model.add_edges_from([(parent, child) for parent in parents])
+            columns = table.reshape(-1, table.shape[-1]).T.copy()
+            model.add_cpds(factors.TabularCPD(child, len(columns), columns, parents, table.shape[:-1], states))
+        else:
+            model.add_edges_from([(first, second) for first in scope for second in scope if first < second])
+            model.add_factors(factors.DiscreteFactor(scope, table.shape, table.copy(), states))
+    return model
+
+
+def to_pyagrum(network: Network) -> Any:
+    """A BayesNet, or for an undirected network a MarkovRandomField."""
+    agrum = _library("pyagrum")
+    if network.directed:
+        network.check_rows()
+    model = (agrum.BayesNet if network.directed else agrum.MarkovRandomField)(network.name)
+    for name, states in zip(network.names, network.states, strict=True):
+        model.add(agrum.LabelizedVariable(name, name, list(states)))
+    for scope, table in _tables(network) if network.directed else _merged_tables(network):
+        if network.directed:
+            for parent in scope[:-1]:
+                model.addArc(parent, scope[-1])
+        tensor = model.cpt(scope[-1]) if network.directed else model.addFactor(scope)
+        tensor.fillWith(_rearranged(table, scope, tensor.names[::-1]).ravel().tolist())
+    return model
+
+
+def _library(module: str) -> ModuleType:
+    try:
+        return import_module(module)
+    except ImportError:
+        package = module.partition(".")[0]
+        raise InputError(f"This conversion needs {package}: run pip install {package}.") from None
+
+
+def _rearranged(table: Floats, axes: Sequence[str], wanted: Sequence[str]) -> Floats:
+    return table.transpose([axes.index(name) for name in wanted])
+
+
+def _tables(network: Network) -> list[tuple[list[str], Floats]]:
+    graph = network.graph
+    return [([network.names[v] for v in graph.scope(f)], graph.table(f)) for f in range(graph.factor_count)]
+
+
+def _merged_tables(network: Network) -> list[tuple[list[str], Floats]]:
+    """The same product as the libraries need it: one table for a scope, no constants, no variable left out."""
+    merged: dict[frozenset[str], tuple[list[str], Floats]] = {}
+    tables = _tables(network)
+    used = {name for scope, _ in tables for name in scope}
+    pairs = zip(network.names, network.states, strict=True)
+    for scope, table in tables + [([name], np.ones(len(states))) for name, states in pairs if name not in used]:
+        if not scope:
+            scope, table = [network.names[0]], np.full(len(network.states[0]), table)
+        axes, earlier = merged.get(frozenset(scope), (scope, np.ones(table.shape)))
+        merged[frozenset(scope)] = axes, earlier * _rearranged(table, scope, axes)
+    return list(merged.values())
+
+
+def _from_pgmpy(model: Any) -> Network:
+    cpds = {cpd.variable: cpd for cpd in model.get_cpds()}
+    for name in model.nodes():
+        if not hasattr(cpds.get(name), "state_names"):
+            raise InputError(f"{name} has no table in the pgmpy model: add a TabularCPD, or fit the model.")
+        if set(cpds[name].variables[1:]) != set(model.get_parents(name)):
+            raise InputError(f"The table of {name} in the pgmpy model is not over its parents: see check_model().")
+    states = {name: cpds[name].state_names[name] for name in model.nodes()}
+    nodes = [
+        Node(
+            name, own, np.moveaxis(_in_state_order(cpds[name], states), 0, -1), list(map(str, cpds[name].variables[1:]))
+        )
+        for name, own in states.items()
+    ]
+    return Network(nodes, name=model.name or "network")
+
+
+def _from_pgmpy_markov(model: Any) -> Network:
+    states: dict[Any, Any] = {}
+    for factor in model.factors:
+        for name in factor.variables:
+            states.setdefault(name, factor.state_names[name])
+    if unused := [node for node in model.nodes() if node not in states and not hasattr(node, "variables")]:
+        raise InputError(f"{unused[0]} is in no factor of the pgmpy model, so its states are unknown.")
+    ordered = {node: states[node] for node in model.nodes() if node in states}
+    tables = [(factor.variables, _in_state_order(factor, states)) for factor in model.factors]
+    return Network.from_factors(ordered, tables, name=model.name or "network")
+
+
+def _in_state_order(factor: Any, states: dict[Any, Any]) -> Floats:
+    """In pgmpy each table has its own list of every variable's states, and the orders may differ."""
+    table = np.asarray(factor.values, np.float64)
+    for axis, name in enumerate(factor.variables):
+        own = list(factor.state_names.get(name, range(table.shape[axis])))
+        if len(own) == len(states[name]) and set(own) == set(states[name]):
+            table = table.take([own.index(state) for state in states[name]], axis)
+        elif own != list(range(len(states[name]))):
+            raise InputError(f"The tables of the pgmpy model disagree on the states of {name}.")
+    return table
+
+
+def _from_pyagrum(model: Any) -> Network:
+    nodes = []
+    for node in sorted(model.nodes()):
+        tensor, variable = model.cpt(node), model.variable(node)
+        # pyAgrum lists a tensor's variables from the fastest, which is the child, to the slowest.
+        child, *parents = tensor.names
+        table = _rearranged(tensor.toarray(), tensor.names[::-1], [*parents, child])
+        nodes.append(Node(variable.name(), variable.labels(), table, parents))
+    return Network(nodes, name=model.propertyWithDefault("name", "network"))
