@@ -1,0 +1,70 @@
+"""The shares of many settings of the outer variables. A setting matters only through the clauses it leaves open."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from dataclasses import replace
+from fractions import Fraction
+from functools import cached_property
+
+from bayesat.inference.counting.instance import Instance, bits
+from bayesat.inference.counting.portfolio import count
+from bayesat.inference.counting.steps import Steps
+from bayesat.inference.counting.tables import MOST_TABLE_VARIABLES, Tables
+from bayesat.models.formula import Clause
+
+
+class Scorer:
+    """Clauses are grouped by their outer literals, the *guard*. A set of groups is a bit mask."""
+
+    def __init__(self, instance: Instance, memory: int) -> None:
+        self._instance, self._memory = instance, memory
+        groups: dict[Clause, list[Clause]] = defaultdict(list)
+        for clause in instance.clauses:
+            guard = tuple(literal for literal in clause if abs(literal) in instance.outer)
+            groups[guard].append(tuple(literal for literal in clause if abs(literal) not in instance.outer))
+        #: Guards that every setting with a share above 0 satisfies.
+        self.hard = [guard for guard, rests in groups.items() if () in rests]
+        self.guards = [guard for guard, rests in groups.items() if () not in rests]
+        self._rests = [groups[guard] for guard in self.guards]
+        self._group_tables: dict[int, int] = {}
+        self._known: dict[int, Fraction] = {}
+
+    def open_groups(self, literals: Collection[int]) -> int:
+        true = set(literals)
+        return sum(1 << group for group, guard in enumerate(self.guards) if true.isdisjoint(guard))
+
+    def share(self, literals: Collection[int]) -> Steps[Fraction]:
+        yield 2 + (len(self.hard) + len(self.guards)) // 5
+        if any(map(set(literals).isdisjoint, self.hard)):
+            return Fraction(0)
+        return (yield from self.share_of_groups(self.open_groups(literals)))
+
+    def share_of_groups(self, groups: int) -> Steps[Fraction]:
+        if groups not in self._known:
+            if len(self._known) * (400 + len(self.guards) // 7) > self._memory // 4:
+                self._known.clear()
+            self._known[groups] = yield from self._computed(bits(groups))
+        return self._known[groups]
+
+    @cached_property
+    def _tables(self) -> Tables | None:
+        variables = len(self._instance.drawn) + len(self._instance.inner)
+        if variables > MOST_TABLE_VARIABLES or 2**variables * len(self.guards) > 4 * self._memory:
+            return None
+        return Tables(self._instance)
+
+    def _computed(self, groups: Iterable[int]) -> Steps[Fraction]:
+        tables = self._tables
+        if tables is None:
+            clauses = tuple(rest for group in groups for rest in self._rests[group])
+            return (
+                yield from count(replace(self._instance, clauses=clauses, outer=frozenset(), spare=0), self._memory)
+            )
+        table, operations = tables.full, 0
+        for group in groups:
+            if group not in self._group_tables:
+                self._group_tables[group] = yield from tables.of(self._rests[group])
+            table &= self._group_tables[group]
+            operations += 1
+        yield operations * tables.operation_work // 4 + tables.share_work
+        return tables.share(table)

@@ -1,0 +1,86 @@
+"""Computations that can be paused, so that several can take turns and all of them can be stopped.
+
+Each is a generator that yields the work it has done since it last paused, and returns its result. Work is counted,
+never timed, so a race ends the same way on every machine. One unit is meant to take about a microsecond.
+"""
+
+from collections.abc import Callable, Generator
+from typing import Any, TypeVar
+
+from bayesat.errors import LimitError
+
+T = TypeVar("T")
+Steps = Generator[int, None, T]
+#: A recursive computation for `unwound`: it yields its recursive calls, as well as amounts of work.
+Recursion = Generator[Any, Any, T]
+
+#: The work that is worth pausing for.
+TURN = 2000
+
+
+def finish(steps: Steps[T], check: Callable[[], None] = lambda: None) -> T:
+    """Run to the end. `check` is called at each pause, and may raise."""
+    try:
+        while True:
+            next(steps)
+            check()
+    except StopIteration as stop:
+        return stop.value
+    finally:
+        steps.close()
+
+
+def race(*entrants: Steps[T]) -> Steps[T]:
+    """The first result, from equal shares of work. An entrant that raises LimitError leaves the race."""
+    spent = dict.fromkeys(entrants, 0)
+    try:
+        while True:
+            entrant = min(spent, key=spent.__getitem__)
+            try:
+                work = next(entrant)
+            except StopIteration as stop:
+                return stop.value
+            except LimitError:
+                del spent[entrant]
+                if not spent:
+                    raise
+            else:
+                spent[entrant] += work
+                yield work
+    finally:
+        for entrant in entrants:
+            entrant.close()
+
+
+def slowed(steps: Steps[T], factor: int) -> Steps[T]:
+    """The same computation with a smaller share of a race."""
+    try:
+        while True:
+            yield next(steps) * factor
+    except StopIteration as stop:
+        return stop.value
+    finally:
+        steps.close()
+
+
+def unwound(call: Recursion[T]) -> Steps[T]:
+    """Run a recursion on a stack of its own, so that it may go to any depth."""
+    stack, result, work = [call], None, 0
+    while stack:
+        try:
+            asked, result = stack[-1].send(result), None
+        except StopIteration as stop:
+            stack.pop()
+            result = stop.value
+            continue
+        if not isinstance(asked, int):
+            stack.append(asked)
+        elif (work := work + asked) >= TURN:
+            yield work
+            work = 0
+    yield work
+    return result  # type: ignore[return-value]
+
+
+def out_of_memory(what: str) -> LimitError:
+    return LimitError(f"{what} needs more memory than it is allowed: raise the memory setting.")

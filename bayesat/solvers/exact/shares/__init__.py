@@ -1,0 +1,1 @@
+"""Exact solvers for model counting and the majority problems."""

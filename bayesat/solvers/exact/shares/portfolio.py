@@ -1,0 +1,117 @@
+"""The solvers for counting and the majority problems: each method by itself, and a race of those that suit."""
+
+from collections.abc import Callable
+
+from bayesat import clock
+from bayesat.errors import LimitError
+from bayesat.inference.counting.components import search_components
+from bayesat.inference.counting.instance import Instance, instance_of
+from bayesat.inference.counting.portfolio import count
+from bayesat.inference.counting.simplify import lifted, simplify
+from bayesat.inference.counting.steps import Steps, finish, race, slowed
+from bayesat.problems.boolean import ShareProblem
+from bayesat.solvers.exact.shares.bitset.fit import obstacle
+from bayesat.solvers.exact.shares.dominance import by_diagram
+from bayesat.solvers.exact.shares.lattice import by_lattice
+from bayesat.solvers.exact.shares.selection import by_selection
+from bayesat.solvers.exact.shares.sweep import by_sweep
+from bayesat.solvers.exact.shares.task import BoundReachedError, Task
+from bayesat.solvers.run import Run
+
+#: Dense formulas with more variables than this are worth loading the kernels for.
+_MOST_WITHOUT_KERNELS = 24
+#: The work that each other method gets before the kernels are loaded for a formula that is small or sparse.
+_WORK_BEFORE_KERNELS = 200_000
+
+
+def _by_counting(task: Task, memory: int) -> Steps[None]:
+    task.offer((yield from count(task.instance, memory)), (), "counting")
+
+
+def _by_components(task: Task, memory: int) -> Steps[None]:
+    task.offer(*(yield from search_components(task.instance, memory)), "components")
+
+
+def _by_bitset(task: Task, memory: int) -> Steps[None]:
+    if reason := obstacle(task.instance):
+        raise LimitError(f"The solver bitset cannot take a formula with {reason}: use auto.")
+    if not task.instance.outer:
+        return (yield from _by_counting(task, memory))
+    with clock.stopped():
+        from bayesat.solvers.exact.shares.bitset.search import by_bitset
+    return (yield from by_bitset(task, memory))
+
+
+def _by_bitset_later(task: Task, memory: int) -> Steps[None]:
+    yield _WORK_BEFORE_KERNELS
+    yield from _by_bitset(task, memory)
+
+
+_METHODS: dict[str, Callable[[Task, int], Steps[None]]] = {
+    "counting": _by_counting,
+    "components": _by_components,
+    "diagram": by_diagram,
+    "sweep": by_sweep,
+    "selection": by_selection,
+    "lattice": by_lattice,
+    "bitset": _by_bitset,
+}
+
+
+def _handicaps(instance: Instance) -> dict[str, int]:
+    """The methods that suit the instance. Each one's share of the work is inversely proportional to its handicap."""
+    if not instance.outer:
+        return {"counting": 1}
+    if instance.spare:
+        return {"diagram": 1, "components": 1, "lattice": 1}
+    general = {"diagram": 1, "components": 2, "sweep": 1, "selection": 2}
+    if obstacle(instance):
+        return general
+    if _wants_kernels(instance):
+        return {"bitset": 1} | {name: 30 * handicap for name, handicap in general.items()}
+    return general | {"bitset": 1}
+
+
+def _wants_kernels(instance: Instance) -> bool:
+    variables = len(instance.variables)
+    return variables > _MOST_WITHOUT_KERNELS and instance.length > 7 * variables
+
+
+def _solver(choose: Callable[[Instance], dict[str, int]]) -> Callable[[ShareProblem, Run], None]:
+    def solve(problem: ShareProblem, run: Run) -> None:
+        task = _prepared(problem, run)
+        handicaps = choose(task.instance)
+        # An eighth is kept for the scorer.
+        memory = run.memory * 7 // 8 // len(handicaps)
+
+        def running(name: str) -> Steps[str]:
+            later = name == "bitset" and len(handicaps) > 1 and not _wants_kernels(task.instance)
+            yield from slowed((_by_bitset_later if later else _METHODS[name])(task, memory), handicaps[name])
+            return name
+
+        try:
+            route = finish(race(*map(running, handicaps)), run.check)
+        except BoundReachedError as reached:
+            route = str(reached)
+        run.prove(route, exactly=True)
+
+    return solve
+
+
+def _prepared(problem: ShareProblem, run: Run) -> Task:
+    exists = problem.exists if problem.size else ()
+    spare = len(exists) - problem.size
+    original = instance_of(problem.formula, problem.probabilities, problem.inner, exists, spare)
+    simplified = finish(simplify(original), run.check)
+    if simplified.instance.outer and not spare:
+        simplified = simplified._replace(instance=lifted(simplified.instance))
+    return Task(problem, run, original, simplified)
+
+
+auto = _solver(_handicaps)
+components = _solver(lambda _: {"components": 1})
+diagram = _solver(lambda _: {"diagram": 1})
+sweep = _solver(lambda _: {"sweep": 1})
+selection = _solver(lambda _: {"selection": 1})
+lattice = _solver(lambda _: {"lattice": 1})
+bitset = _solver(lambda _: {"bitset": 1})

@@ -1,0 +1,67 @@
+"""What the methods share: one simplified instance, and the best witness and bound that any of them has found."""
+
+import math
+from collections.abc import Iterable
+from fractions import Fraction
+from functools import cached_property
+
+from bayesat.inference.counting.instance import Instance
+from bayesat.inference.counting.scoring import Scorer
+from bayesat.inference.counting.simplify import Simplified
+from bayesat.problems.boolean import Count, ShareProblem
+from bayesat.solvers.run import Run
+
+
+class BoundReachedError(Exception):
+    """The best witness meets the bound, so every method can stop. The argument is the route that got there."""
+
+
+class Task:
+    """A method is `method(task, memory) -> Steps[None]`. It offers what it finds, and returns when nothing is better.
+
+    Shares here are those of the simplified `instance`.
+    """
+
+    def __init__(self, problem: ShareProblem, run: Run, original: Instance, simplified: Simplified) -> None:
+        self.problem, self.run, self.original = problem, run, original
+        self.instance, self._scale, self._settled = simplified
+        #: The best share so far, or -1.
+        self.best = Fraction(-1)
+        self._bound = Fraction(2)
+        self.tighten(Fraction(1), "")
+
+    @cached_property
+    def scorer(self) -> Scorer:
+        return Scorer(self.instance, self.run.memory // 8)
+
+    def offer(self, share: Fraction, literals: Iterable[int], route: str) -> None:
+        """Outer variables that the literals leave out must not matter."""
+        self.run.evaluations += 1
+        if share > self.best:
+            self.best = share
+            self.run.offer_exact(self._witness(literals), self._value(share), route)
+            self._stop_at_bound(route)
+
+    def tighten(self, bound: Fraction, route: str) -> None:
+        if bound < self._bound:
+            self._bound, value = bound, self._value(bound)
+            rounded = self.problem.reported(value)
+            self.run.tighten(rounded if rounded >= value else math.nextafter(rounded, math.inf))
+            self._stop_at_bound(route)
+
+    def _stop_at_bound(self, route: str) -> None:
+        if self.best >= self._bound:
+            raise BoundReachedError(route)
+
+    def _value(self, share: Fraction) -> Fraction | int:
+        problem = self.problem
+        if isinstance(problem, Count):
+            return int(share * self._scale * 2 ** (len(problem.formula.variables) - len(problem.inner)))
+        return share * self._scale
+
+    def _witness(self, literals: Iterable[int]) -> dict[str, bool]:
+        names, outer = self.problem.formula.variables, self.original.outer
+        values = {names[abs(lit) - 1]: lit > 0 for lit in (*literals, *self._settled) if abs(lit) in outer}
+        missing = [name for name in self.problem.exists if name not in values]
+        values.update(dict.fromkeys(missing[: self.problem.size - len(values)], False))
+        return {name: values[name] for name in self.problem.exists if name in values}
