@@ -1,0 +1,93 @@
+"""Runs one job in this process, and turns whatever happens into a record."""
+
+import json
+import platform
+import traceback
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import bayesat
+from bayesat.errors import BayesatError, LimitError
+from bayesat.problems.base import Problem
+from bayesat.problems.result import Improvement, Result
+from bayesat.solvers.run import Run
+from bayesat.solvers.solve import solve
+from bayesat.studies.records import INTERRUPTED, Job, Record
+
+#: An improvement is not kept if the next one comes within this factor of its time and evaluations.
+_RESOLUTION = 1.02
+_MOST_MESSAGE = 500
+
+
+def attempt(
+    job: Job,
+    problem: Problem,
+    solver: Any,
+    copy: Callable[[], Problem] | None = None,
+    watch: Callable[[Run], None] | None = None,
+) -> Record:
+    """A user's solver works on a `copy`, and its answer is scored on the problem that it could not touch."""
+    try:
+        handed = problem if copy is None else copy()
+        # Or the first solver on each instance would pay for the logarithms that all of them share.
+        getattr(getattr(handed, "network", None), "costs", None)
+        settings = (job.seconds, job.evaluations, job.seed, job.threads)
+        result = solve(handed, solver, *settings, memory=job.memory, watch=watch)
+        if result.interrupted:
+            return Record(job, INTERRUPTED)
+        record = _record(job, result)
+        return record if copy is None else _rescored(record, result, problem)
+    except KeyboardInterrupt:
+        return Record(job, INTERRUPTED)
+    except BayesatError as error:
+        return failure(job, "refused" if copy is None or isinstance(error, LimitError) else "error", str(error))
+    except (Exception, SystemExit) as error:
+        return failure(job, "error", describe(error))
+
+
+def failure(job: Job, status: str, message: str) -> Record:
+    return Record(job, status, message=" ".join(message.split())[:_MOST_MESSAGE], host=platform.node())
+
+
+def describe(error: BaseException) -> str:
+    """An exception, with the last line outside bayesat that it passed through."""
+    frames = traceback.extract_tb(error.__traceback__)
+    outside = [frame for frame in frames if not Path(frame.filename).is_relative_to(Path(bayesat.__file__).parent)]
+    places = [f" ({Path(frame.filename).name}, line {frame.lineno})" for frame in outside or frames]
+    return f"{type(error).__name__}: {str(error)[: _MOST_MESSAGE // 2]}{''.join(places[-1:])}"
+
+
+def _record(job: Job, result: Result) -> Record:
+    return Record(
+        job,
+        result.status,
+        _plain(result.value),
+        _plain(result.bound),
+        result.answer if result.answer is None else bool(result.answer),
+        result.seconds,
+        int(result.evaluations),
+        _thinned(result.improvements),
+        json.dumps(result.assignment, default=str),
+        host=platform.node(),
+        proved=result.status in ("optimal", "infeasible"),
+    )
+
+
+def _rescored(record: Record, result: Result, problem: Problem) -> Record:
+    if result.assignment is not None and problem.score(result.assignment) != result.value:
+        return failure(record.job, "error", "The solver changed the problem that it was given.")
+    # A function that returns its answer does not say how many it scored.
+    return record._replace(proved=False, evaluations=record.evaluations or None)
+
+
+def _thinned(improvements: tuple[Improvement, ...]) -> tuple[Improvement, ...]:
+    kept: list[Improvement] = []
+    for seconds, evaluations, value in reversed(improvements):
+        if not kept or seconds * _RESOLUTION < kept[-1].seconds or evaluations * _RESOLUTION < kept[-1].evaluations:
+            kept.append(Improvement(seconds, int(evaluations), _plain(value)))
+    return tuple(reversed(kept))
+
+
+def _plain(number: Any) -> Any:
+    return number.item() if hasattr(number, "item") else number

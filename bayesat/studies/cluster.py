@@ -1,0 +1,79 @@
+"""Runs jobs on a Dask cluster. Each of its threads drives a lane, so that a bad solver never takes a worker down."""
+
+import multiprocessing
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
+from itertools import islice
+from typing import Any
+
+from bayesat.errors import InputError
+from bayesat.studies.attempt import failure
+from bayesat.studies.entrants import Recipe, code_key
+from bayesat.studies.lanes import Lane, Task
+from bayesat.studies.machine import machine
+from bayesat.studies.records import Job, Record
+
+_CONNECT_SECONDS = 10
+#: Jobs handed to the scheduler at a time, for each of the cluster's threads.
+_QUEUED = 8
+
+_local = threading.local()
+
+
+def run_on_cluster(
+    tasks: Iterable[Task], address: str, timeout: float, meet: Callable[[dict[str, Any]], None]
+) -> Iterator[Record]:
+    """The records, as the runs finish. `meet` is told about each machine that ran one."""
+    try:
+        from distributed import Client, KilledWorker, as_completed
+    except ImportError:
+        raise InputError("A cluster needs Dask: pip install 'bayesat[cluster]'.") from None
+    try:
+        client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(f"Cannot reach a Dask scheduler at {address}: {error}") from None
+    with closing(client):
+        jobs: dict[Any, Job] = {}
+        running = as_completed(loop=client.loop)
+        submitted = _submitted(client, tasks, timeout)
+        room = _QUEUED * max(4, sum(client.nthreads().values()))
+        while True:
+            for future, job in islice(submitted, room - len(jobs)):
+                jobs[future] = job
+                running.add(future)
+            if not jobs:
+                return
+            job = jobs.pop(future := next(running))
+            try:
+                record, host = future.result()
+            except KilledWorker:
+                yield failure(job, "crashed", "Several of the cluster's workers died while running it.")
+            except Exception as error:
+                raise InputError(f"The cluster failed ({type(error).__name__}: {error}).") from None
+            else:
+                meet(host)
+                yield record
+
+
+def _submitted(client: Any, tasks: Iterable[Task], timeout: float) -> Iterator[tuple[Any, Job]]:
+    instance = problem = None
+    for task in tasks:
+        if task.job.instance != instance:
+            # Unlike scattered data, a task's result is made again if the worker that holds it dies.
+            instance, problem = task.job.instance, client.submit(bytes, task.problem, pure=False)
+        arguments = (tuple(task.job), problem, tuple(task.recipe), timeout, code_key())
+        yield client.submit(_run, *arguments, pure=False), task.job
+
+
+def _run(job: Any, problem: bytes, recipe: Any, timeout: float, code: str) -> tuple[Record, dict[str, Any]]:
+    if code != code_key():
+        raise InputError(f"the worker on {machine()['host']} has another version of bayesat")
+    # Dask's nanny makes its workers daemons, which Python forbids to have children. Ours end with their parent.
+    multiprocessing.current_process().daemon = False
+    lane: Lane | None = getattr(_local, "lane", None)
+    if lane is None or lane.timeout != timeout:
+        if lane is not None:
+            lane.close()
+        _local.lane = lane = Lane(timeout)
+    return lane.collect(lane.submit(Task(Job(*job), problem, Recipe(*recipe)))), machine()

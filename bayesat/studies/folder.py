@@ -1,0 +1,126 @@
+"""A study's folder: its plan in study.json, and a line in runs.jsonl for each run, written as the run ends."""
+
+import json
+import math
+from pathlib import Path
+from typing import Any
+
+from bayesat.errors import InputError
+from bayesat.formats.files import write_text
+from bayesat.problems.result import Improvement
+from bayesat.studies.records import Entrant, Instance, Job, Limits, Plan, Record
+
+FORMAT_VERSION = 1
+PLAN, RUNS = "study.json", "runs.jsonl"
+#: What `Study.save` writes beside them.
+REPORTS = ("results.csv", "tables.md", "tables.tex", "report.html", "plots")
+
+
+class Folder:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.plan: Plan | None = None
+        self.machines: list[dict[str, Any]] = []
+        self.records: dict[Job, Record] = {}
+        self._whole_lines = 0
+        if (path / PLAN).is_file():
+            self._read_plan()
+            self._read_runs()
+        elif path.exists() and not path.is_dir():
+            raise InputError(f"{path} is a file: name a folder for the study.")
+        elif taken := [name for name in (RUNS, *REPORTS) if (path / name).exists()]:
+            raise InputError(f"{path} is not a study's folder, and its {taken[0]} would be overwritten: name another.")
+
+    def begin(self, plan: Plan) -> None:
+        self.plan = plan
+        self._write_plan()
+        with (self.path / RUNS).open("ab+") as runs:
+            # A study that was killed while writing leaves part of a line.
+            runs.seek(self._whole_lines)
+            if (rest := runs.read()) and not rest.endswith(b"\n"):
+                runs.truncate(self._whole_lines + rest.rfind(b"\n") + 1)
+
+    def meet(self, machine: dict[str, Any]) -> None:
+        if machine not in self.machines:
+            self.machines.append(machine)
+            self._write_plan()
+
+    def add(self, record: Record) -> None:
+        fields = {
+            **record._asdict(),
+            "job": record.job._asdict(),
+            "value": _stored(record.value),
+            "bound": _stored(record.bound),
+            "improvements": [[*improvement[:2], _stored(improvement.value)] for improvement in record.improvements],
+        }
+        assignment = fields.pop("assignment")
+        with (self.path / RUNS).open("ab") as runs:
+            runs.write(f'{json.dumps(fields)[:-1]}, "assignment": {assignment}}}\n'.encode())
+
+    def _write_plan(self) -> None:
+        assert self.plan is not None
+        plan = self.plan
+        data = {
+            "format_version": FORMAT_VERSION,
+            "machines": self.machines,
+            **plan._asdict(),
+            "instances": [{**row._asdict(), "space": _stored(row.space)} for row in plan.instances],
+            "entrants": [{**row._asdict(), "default": row.default._asdict()} for row in plan.entrants],
+            "budgets": [budget._asdict() for budget in plan.budgets],
+        }
+        write_text(self.path / PLAN, json.dumps(data, indent=1) + "\n")
+
+    def _read_plan(self) -> None:
+        try:
+            data = json.loads((self.path / PLAN).read_bytes())
+            if (found := data.pop("format_version")) <= FORMAT_VERSION:
+                self.machines = data.pop("machines")
+                data["instances"] = [Instance(**row | {"space": _read(row["space"])}) for row in data["instances"]]
+                data["entrants"] = [Entrant(**row | {"default": Limits(**row["default"])}) for row in data["entrants"]]
+                data["budgets"] = [Limits(**budget) for budget in data["budgets"]]
+                self.plan = Plan(**data)
+                return
+        except (ValueError, LookupError, TypeError, AttributeError):
+            raise InputError(f"{self.path / PLAN} is damaged, or not bayesat's: name another folder.") from None
+        raise InputError(f"{self.path} is a study in format {found}, which needs a newer bayesat: upgrade it.")
+
+    def _read_runs(self) -> None:
+        if not (self.path / RUNS).exists():
+            return
+        with (self.path / RUNS).open("rb") as runs:
+            for number, line in enumerate(runs, 1):
+                if not line.endswith(b"\n"):
+                    break
+                self._whole_lines += len(line)
+                try:
+                    if line.strip():
+                        record = _record(json.loads(line))
+                        self.records[record.job] = record
+                except (ValueError, LookupError, TypeError):
+                    place = f"{self.path / RUNS}, line {number}"
+                    raise InputError(f"{place} is damaged: delete the line, and its run will be made again.") from None
+
+
+def _record(fields: dict[str, Any]) -> Record:
+    improvements = (Improvement(seconds, count, _read(value)) for seconds, count, value in fields["improvements"])
+    converted = {
+        "job": Job(**fields["job"]),
+        "value": _read(fields["value"]),
+        "bound": _read(fields["bound"]),
+        "improvements": tuple(improvements),
+        "assignment": json.dumps(fields["assignment"]),
+    }
+    return Record(**fields | converted)
+
+
+def _stored(number: Any) -> Any:
+    """JSON has no infinity, and Python reads very long integers only in hexadecimal."""
+    if isinstance(number, int):
+        return hex(number) if number.bit_length() > 1000 else number
+    return number if number is None or math.isfinite(number) else str(number)
+
+
+def _read(stored: Any) -> Any:
+    if not isinstance(stored, str):
+        return stored
+    return int(stored, 16) if "x" in stored else float(stored)

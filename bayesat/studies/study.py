@@ -1,0 +1,265 @@
+"""The results of a study: each run measured against the optimum, and each solver summed up."""
+
+import json
+import os
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping
+from functools import cached_property
+from operator import attrgetter
+from statistics import fmean
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from bayesat.problems.base import Assignment, Value
+from bayesat.solvers.run import TOLERANCE
+from bayesat.studies.records import FAILURES, Instance, Job, Limits, Plan, Record
+from bayesat.studies.scoring import TIE, Estimate, Scale, mean, proportion
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+
+class Reference(NamedTuple):
+    """What is known about an instance, from every run that was ever stored for it."""
+
+    #: The best value. None where nothing was found, which with `proved` means that the instance is infeasible.
+    value: Value | None
+    proved: bool
+    bound: Value | None
+    record: Record | None
+    #: Whether some run contradicts a proof, which is then not believed.
+    disputed: bool = False
+
+    @property
+    def assignment(self) -> Assignment | None:
+        return None if self.record is None else json.loads(self.record.assignment)
+
+
+class Row(NamedTuple):
+    """One run. All but `budget` and `record` are columns of results.csv."""
+
+    instance: str
+    solver: str
+    time_limit: float | None
+    evaluation_limit: int | None
+    seed: int
+    status: str
+    value: Value | None
+    bound: Value | None
+    answer: bool | None
+    reference: Value | None
+    reference_proved: bool
+    #: Whether it reached the reference. None for a heuristic on an infeasible instance, where it has nothing to find.
+    solved: bool | None
+    gap: float | None
+    evaluations: int | None
+    efficiency: float | None
+    seconds: float | None
+    evaluations_to_best: int | None
+    seconds_to_best: float | None
+    message: str
+    host: str
+    budget: Limits
+    record: Record
+
+    def columns(self) -> dict[str, Any]:
+        return dict(zip(COLUMNS, self, strict=False))
+
+
+COLUMNS = Row._fields[:-2]
+
+
+class Summary(NamedTuple):
+    """One solver under one budget."""
+
+    solver: str
+    budget: Limits
+    runs: int
+    found: int
+    proved: int
+    failed: int
+    #: The contests (an instance and a seed) in which it alone had the best value, and those in which it shared it.
+    wins: int
+    ties: int
+    accuracy: Estimate | None
+    #: Over the runs that found an answer.
+    gap: Estimate | None
+    evaluations: Estimate | None
+    efficiency: Estimate | None
+    seconds: Estimate | None
+
+
+class Study:
+    """Print it for the tables. `rows` and `frame()` have each run, and `summaries` each solver."""
+
+    def __init__(
+        self, plan: Plan, records: Mapping[Job, Record], machines: list[dict[str, Any]], interrupted: bool = False
+    ) -> None:
+        self.plan, self.records, self.machines, self.interrupted = plan, records, machines, interrupted
+        self.scale = Scale(plan.logarithmic, plan.maximise)
+
+    @cached_property
+    def references(self) -> dict[str, Reference]:
+        """By the name of the instance."""
+        records = grouped(self.records.values(), lambda record: record.job.instance)
+        return {instance.name: self._reference(records[instance.key]) for instance in self.plan.instances}
+
+    @cached_property
+    def rows(self) -> list[Row]:
+        return [
+            self._row(instance, entrant.label, entrant.exact, budget, self.records[job])
+            for instance, budget, _, entrant, job in self.plan.cells()
+            if job in self.records
+        ]
+
+    @property
+    def missing(self) -> int:
+        """How many runs are still to be made."""
+        plan = self.plan
+        return len(plan.instances) * len(plan.entrants) * len(plan.budgets) * len(plan.seeds) - len(self.rows)
+
+    @cached_property
+    def contests(self) -> list[list[Row]]:
+        """The solvers' runs on one instance with one budget and seed, where all of them are finished."""
+        groups = grouped(self.rows, lambda row: (row.instance, row.budget, row.seed)).values()
+        return [rows for rows in groups if len(rows) == len(self.plan.entrants)]
+
+    def leaders(self, contest: list[Row]) -> list[Row]:
+        """The runs with the best value."""
+        found = [row for row in contest if row.value is not None]
+        best = (max if self.scale.maximise else min)(found, key=attrgetter("value"), default=None)
+        return [row for row in found if best and not self.beats(best, row)]
+
+    def beats(self, one: Row, other: Row) -> bool:
+        if one.value is None or other.value is None:
+            return one.value is not None
+        return not self.scale.reaches(other.value, one.value, TIE)
+
+    @cached_property
+    def summaries(self) -> list[Summary]:
+        places: dict[tuple[Limits, str], list[int]] = defaultdict(lambda: [0, 0])
+        for leaders in map(self.leaders, self.contests):
+            for row in leaders:
+                places[row.budget, row.solver][len(leaders) > 1] += 1
+        groups = grouped(self.rows, lambda row: (row.budget, row.solver))
+        keys = [(budget, entrant.label) for budget in self.plan.budgets for entrant in self.plan.entrants]
+        return [self._summary(groups[key], *places[key]) for key in keys if key in groups]
+
+    def frame(self) -> "DataFrame":
+        """A pandas DataFrame with a row for each run."""
+        from pandas import DataFrame
+
+        frame = DataFrame([row[: len(COLUMNS)] for row in self.rows], columns=COLUMNS, dtype=object)
+        counts = dict.fromkeys(("evaluation_limit", "evaluations", "evaluations_to_best"), "Int64")
+        measures = dict.fromkeys(("time_limit", "gap", "efficiency", "seconds", "seconds_to_best"), "float64")
+        return frame.infer_objects().astype({**counts, **measures, "solved": "boolean", "answer": "boolean"})
+
+    def to_dict(self) -> dict[str, Any]:
+        """The results as plain data."""
+        instances = [
+            {"name": name, "reference": known.value, "proved": known.proved, "bound": known.bound}
+            | {"disputed": known.disputed, "assignment": known.assignment}
+            for name, known in self.references.items()
+        ]
+        summaries = [
+            {name: part._asdict() if isinstance(part, tuple) else part for name, part in summary._asdict().items()}  # type: ignore[attr-defined]
+            for summary in self.summaries
+        ]
+        return {
+            "problem": self.plan.kind,
+            "instances": instances,
+            "solvers": summaries,
+            "runs": [row.columns() for row in self.rows],
+            "missing": self.missing,
+            "interrupted": self.interrupted,
+        }
+
+    def save(self, folder: str | os.PathLike[str]) -> None:
+        """Write results.csv, the tables, the plots and report.html."""
+        from bayesat.studies.report import save_study
+
+        save_study(self, folder)
+
+    def __str__(self) -> str:
+        from bayesat.studies.markup import plain_text
+        from bayesat.studies.tables import page
+
+        return plain_text(page(self))
+
+    def __repr__(self) -> str:
+        plan = self.plan
+        return f"<Study of {plan.kind}: {len(plan.instances)} instances, {len(plan.entrants)} solvers>"
+
+    def _repr_html_(self) -> str:
+        from bayesat.studies.markup import html
+        from bayesat.studies.tables import page
+
+        return html(page(self))
+
+    def _reference(self, records: list[Record]) -> Reference:
+        scale = self.scale
+        best = scale.best([record.value for record in records if record.value is not None])
+        proofs = [record.value for record in records if record.proved]
+        if best is None:
+            return Reference(None, bool(proofs), None, None)
+        holder = next(record for record in records if record.value == best)
+        # Each proof allows itself TOLERANCE, and the value is then rescored in floats.
+        disputed = any(value is None or not scale.reaches(value, best, 2 * TOLERANCE) for value in proofs)
+        if proofs:
+            return Reference(best, not disputed, None if disputed else best, holder, disputed)
+        bounds = [record.bound for record in records if record.bound is not None]
+        return Reference(best, False, scale._replace(maximise=not scale.maximise).best(bounds), holder)
+
+    def _row(self, instance: Instance, solver: str, exact: bool, budget: Limits, record: Record) -> Row:
+        job, value, known = record.job, record.value, self.references[instance.name]
+        solved: bool | None = False
+        gap = first = None
+        if value is not None and known.value is not None:
+            solved = self.scale.reaches(value, known.value, TOLERANCE)
+            gap = 0.0 if self.scale.reaches(value, known.value, 1e-12) else self.scale.gap(value, known.value)
+            reached = (step for step in record.improvements if self.scale.reaches(step.value, value, TIE))
+            first = next(reached, record.improvements[-1] if record.improvements else None)
+        elif known.value is None and known.proved:
+            solved = record.status == "infeasible" if exact or record.status != "unknown" else None
+        counted = record.evaluations
+        return Row(
+            *(instance.name, solver, job.seconds, job.evaluations, job.seed),
+            *(record.status, value, record.bound, record.answer, known.value, known.proved, solved, gap),
+            evaluations=counted,
+            efficiency=counted / instance.space if counted and instance.space else None,
+            seconds=record.seconds,
+            evaluations_to_best=first.evaluations if first and counted else None,
+            seconds_to_best=first.seconds if first else None,
+            message=record.message,
+            host=record.host,
+            budget=budget,
+            record=record,
+        )
+
+    def _summary(self, rows: list[Row], wins: int, ties: int) -> Summary:
+        # Seeds on one instance are not independent, so each instance is one observation, unless there is only one.
+        several = len(self.plan.instances) > 1
+        units = grouped(rows, lambda row: row.instance if several else row.seed).values()
+
+        def observed(column: str) -> list[float]:
+            values = ([value for row in unit if (value := getattr(row, column)) is not None] for unit in units)
+            return [fmean(own) for own in values if own]
+
+        return Summary(
+            rows[0].solver,
+            rows[0].budget,
+            len(rows),
+            sum(row.value is not None for row in rows),
+            sum(row.record.proved for row in rows),
+            sum(row.status in FAILURES for row in rows),
+            wins,
+            ties,
+            proportion(observed("solved")),
+            *(mean(observed(column)) for column in ("gap", "evaluations", "efficiency", "seconds")),
+        )
+
+
+def grouped(items: Iterable[Any], key: Callable[[Any], Any]) -> dict[Any, list[Any]]:
+    groups = defaultdict(list)
+    for item in items:
+        groups[key(item)].append(item)
+    return groups

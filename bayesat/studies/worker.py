@@ -1,0 +1,97 @@
+"""What runs inside a worker process: the job, and a watchdog that ends the process if the job hangs."""
+
+import faulthandler
+import os
+import pickle
+import shutil
+import signal
+import sys
+import threading
+import time
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from bayesat.solvers.run import Run
+from bayesat.studies.attempt import attempt, describe, failure
+from bayesat.studies.entrants import Recipe
+from bayesat.studies.records import Job, Record
+
+#: The file in a lane's folder that tells a hang from a crash, and says where the solver was.
+HANG_LOG = "hung.txt"
+#: The solving clock stands still for imports and compilation, which may keep the watchdog from running this long.
+_COMPILE_SECONDS = 60.0
+_TICK_SECONDS = 0.1
+
+
+class _Watchdog:
+    """A run has hung when `timeout` seconds pass after its time limit or, without one, after its last evaluation."""
+
+    def __init__(self, folder: Path, timeout: float, parent: int) -> None:
+        self.folder, self.timeout, self.parent = folder, timeout, parent
+        self.log = (folder / HANG_LOG).open("w")
+        self.run: Run | None = None
+        self.progress: tuple[Run | None, int] = (None, 0)
+        self.progress_at = 0.0
+
+    def watch(self, run: Run | None) -> None:
+        self.run = run
+
+    def guard(self) -> None:
+        while _alive(self.parent):
+            left = self._seconds_left()
+            # faulthandler's timer needs no GIL, so it also ends a solver that is stuck in foreign code.
+            wait = min(left + _COMPILE_SECONDS, 1e6) if left > 0 else 1e-3
+            faulthandler.dump_traceback_later(wait, exit=True, file=self.log)
+            time.sleep(_TICK_SECONDS)
+        shutil.rmtree(self.folder, ignore_errors=True)
+        os._exit(1)
+
+    def _seconds_left(self) -> float:
+        if (run := self.run) is None:
+            return float("inf")
+        if self.progress != (run, run.evaluations):
+            self.progress, self.progress_at = (run, run.evaluations), run.budget.elapsed
+        return (run.budget.seconds or self.progress_at) + self.timeout - run.budget.elapsed
+
+
+_watchdog: _Watchdog
+
+
+def start(folder: Path, timeout: float, parent: int) -> None:
+    global _watchdog
+    # Ctrl-C is for the study to handle, and a solver's own prints must not get into its JSON.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    os.dup2(2, 1)
+    sys.stdout = sys.stderr
+    _watchdog = _Watchdog(folder, timeout, parent)
+    threading.Thread(target=_watchdog.guard, daemon=True).start()
+
+
+def work(job: Job) -> Record:
+    try:
+        recipe, solver = _solver(job.solver)
+        pickled, problem = _problem(job.instance)
+    except (Exception, SystemExit) as error:
+        return failure(job, "error", f"A worker could not load the run. {describe(error)}")
+    try:
+        copy = None if recipe.built_in else lambda: pickle.loads(pickled)
+        return attempt(job, problem, solver, copy, _watchdog.watch)
+    finally:
+        _watchdog.watch(None)
+
+
+@lru_cache(1)
+def _problem(key: str) -> tuple[bytes, Any]:
+    pickled = (_watchdog.folder / key).read_bytes()
+    return pickled, pickle.loads(pickled)
+
+
+@lru_cache(None)
+def _solver(key: str) -> tuple[Recipe, Any]:
+    recipe: Recipe = pickle.loads((_watchdog.folder / key).read_bytes())
+    return recipe, recipe.unpack(_watchdog.folder / f"{key}-sources")
+
+
+def _alive(process: int) -> bool:
+    return os.getppid() == process or sys.platform == "win32"
