@@ -2,9 +2,11 @@
 
 from abc import abstractmethod
 from collections.abc import Iterable
+from copy import copy
 from typing import Any, Self
 
 from bayesat.errors import InputError
+from bayesat.models.numbers import as_fraction
 from bayesat.problems.base import Assignment, Candidate, Exact, Problem
 
 
@@ -21,6 +23,13 @@ class CustomProblem(Problem):
 
     def __init__(self, threshold: Any = None, strict: bool | None = None) -> None:
         super().__init__(threshold, type(self).strict if strict is None else strict)
+
+    def with_threshold(self, threshold: Any, strict: bool | None = None) -> Self:
+        changed = copy(self)
+        # Through `vars`, since a frozen dataclass refuses plain assignment.
+        vars(changed)["threshold"] = None if threshold is None else as_fraction(threshold)
+        vars(changed)["strict"] = self.strict if strict is None else strict
+        return changed
 
     def __init_subclass__(cls) -> None:
         for label in ("kind", "title"):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from fractions import Fraction
 from typing import Any, Literal, get_args
 
 from bayesat.encoders.codebook import Codebook
@@ -28,6 +29,8 @@ class Reduced:
     otherwise: Assignment | None = None
     #: A target witness that is optimal up to this relative error still maps back to an optimal one.
     tolerates: float = 0.0
+    #: The target's values are either on the same side of its threshold as equality, or at least this far from it.
+    margin: Fraction | None = None
     #: What each of the target's variables stands for, in words.
     meanings: Callable[[], Mapping[str, str]] = dict
     #: The named numbers of the construction, such as those that its threshold is made of.

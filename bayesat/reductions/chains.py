@@ -24,9 +24,8 @@ def chain(*reductions: Reduction) -> Reduction:
         return links[0]
     for first, second in pairwise(links):
         if not issubclass(first.target, second.source):
-            raise InputError(
-                f"{second.name} cannot follow {first.name}: it starts from {second.source.kind}, not {first.target.kind}."
-            )
+            starts, given = second.source.kind, first.target.kind
+            raise InputError(f"{second.name} cannot follow {first.name}: it starts from {starts}, not {given}.")
 
     def construct(problem: Problem, **options: Any) -> Reduced:
         return _joined(_steps(links, problem, options))
@@ -87,6 +86,7 @@ def _joined(steps: list[Reduced]) -> Reduced:
         back,
         codebook=reduce(Codebook.then, codebooks) if len(codebooks) == len(steps) else None,
         otherwise=otherwise,
+        margin=steps[-1].margin,
         meanings=steps[-1].meanings,
         steps=tuple(steps),
     )

@@ -13,12 +13,18 @@ terms sum to at most (W delta)^2 / 2. So a lower cost always means a higher prob
 from fractions import Fraction
 from functools import cache
 from math import ceil, floor
+from typing import Any
 
 from bayesat.encoders.formula_network import TRUE, Circuit, root_codebook
 from bayesat.problems.linear import MaxSat
 from bayesat.problems.mpe import MPE
 from bayesat.reductions.base import Reduced, reduction
 from bayesat.reductions.clause_names import clause_text
+
+
+def cost_threshold(cost: Any, total: Any, count: Any) -> Any:
+    """2^-n (1 - c delta). Takes a Fraction for the cost, or symbols."""
+    return (1 - cost / (total + 1) ** 2) / 2**count
 
 
 @reduction(
@@ -56,13 +62,14 @@ def maxsat_to_mpe(problem: MaxSat) -> Reduced:
     quantities: dict[str, Fraction | int] = {"n": count, "W": total, "delta": delta}
     if problem.threshold is not None:
         most = min(total, ceil(problem.threshold) - 1 if problem.strict else floor(problem.threshold))
-        quantities |= {"c": most, "threshold": each * (1 - most * delta)}
+        quantities |= {"c": most, "threshold": cost_threshold(Fraction(most), total, count)}
     return Reduced(
         MPE(circuit.network(), evidence, threshold=quantities.get("threshold"), strict=False),
         forward=lambda assignment: circuit.run(assignment) | evidence,
         back=codebook.decode,
         relation=lambda cost, probability: 0 <= probability / each - (1 - cost * delta) < delta / 2,
         codebook=codebook,
+        margin=each * delta / 2,
         tolerates=float(delta / 2),
         meanings=lambda: circuit.meanings() | {name: clause_text(model, *check) for name, check in checks.items()},
         quantities=quantities,

@@ -1,6 +1,7 @@
-"""The gadget that repairs Theorem 2: a switch Z that is rarely on, and evidence E that is certain only if Z and V are."""
+"""The gadget that repairs Theorem 2: a switch Z that is rarely on, and evidence E that is certain if Z = V = 1."""
 
 from fractions import Fraction
+from typing import Any
 
 from bayesat.encoders.formula_network import TRUE, as_states, circuit_of, root_codebook
 from bayesat.problems.base import Problem
@@ -12,8 +13,9 @@ from bayesat.reductions.circuits import circuit_size
 THRESHOLD = Fraction(3, 2)
 
 
-def switch_chance(count: int) -> Fraction:
-    return Fraction(1, 2 ** (count + 1))
+def switch_chance(count: Any) -> Any:
+    """eps, for a number of variables or a symbol."""
+    return HALF / 2**count
 
 
 def gadget_size(problem: Problem) -> int:

@@ -16,7 +16,7 @@ from bayesat.problems.marginal_map import MarginalMAP
 from bayesat.problems.mpe import MPE
 from bayesat.problems.mre import MRE
 from bayesat.solvers.oracle import formulas, linear, networks
-from bayesat.solvers.oracle.definition import Bar, Definition, Effort, Scored
+from bayesat.solvers.oracle.definition import MOST_STEPS, Bar, Definition, Effort, Scored
 from bayesat.solvers.run import Run
 
 
@@ -46,11 +46,11 @@ _DEFINITIONS: dict[type[Problem], type[Definition[Any]]] = {
 }
 
 
-def define(problem: Problem, run: Run | None = None) -> Definition[Any]:
+def define(problem: Problem, run: Run | None = None, most_steps: int = MOST_STEPS) -> Definition[Any]:
     """The problem's definition, for asking several questions about one instance."""
     for ancestor in type(problem).__mro__:
         if ancestor in _DEFINITIONS:
-            return _DEFINITIONS[ancestor](problem, Effort(run))
+            return _DEFINITIONS[ancestor](problem, Effort(run, most_steps))
     raise InputError(f"Brute force does not know {type(problem).__name__}: derive it from CustomProblem.")
 
 

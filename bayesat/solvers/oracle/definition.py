@@ -18,19 +18,19 @@ Scored = tuple[Assignment, Exact]
 
 
 class Effort:
-    """Counts work against the run's budget, or where it has none against `MOST_STEPS`."""
+    """Counts work against the run's budget, or where it has none against `most_steps`."""
 
-    def __init__(self, run: Run | None = None) -> None:
-        self.run = run
+    def __init__(self, run: Run | None = None, most_steps: int = MOST_STEPS) -> None:
+        self.run, self.most_steps = run, most_steps
         self.timed = run is not None and run.budget.seconds is not None
         self.counted = run is not None and run.budget.evaluations is not None
         self._steps = self._checked = 0
 
     def expect(self, in_all: int, each: int = 0) -> None:
         """Refuse a hopeless job at once, from the steps that it takes in all and for each candidate."""
-        if not self.timed and (each if self.counted else in_all) > MOST_STEPS:
+        if not self.timed and (each if self.counted else in_all) > self.most_steps:
             raise LimitError(
-                f"The problem is too large for brute force, which stops at {MOST_STEPS:,} steps: "
+                f"The problem is too large for brute force, which stops at {self.most_steps:,} steps: "
                 "use another solver, or set a time limit."
             )
 

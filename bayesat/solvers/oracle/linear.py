@@ -8,7 +8,7 @@ from math import lcm
 from bayesat.models.clauses import WeightedClauses
 from bayesat.problems.base import Candidate, Exact
 from bayesat.problems.linear import ILP, MaxSat
-from bayesat.solvers.oracle.definition import MOST_STEPS, Bar, Definition, Effort, Scored
+from bayesat.solvers.oracle.definition import Bar, Definition, Effort, Scored
 
 #: Pruning makes the work hard to foresee, so only models with more variables than this are refused unseen.
 MOST_VARIABLES = 2000
@@ -20,7 +20,7 @@ Row = tuple[list[tuple[int, int]], int]
 
 
 def _refuse_hopeless(variables: int, effort: Effort) -> None:
-    effort.expect(MOST_STEPS * variables // MOST_VARIABLES)
+    effort.expect(effort.most_steps * variables // MOST_VARIABLES)
 
 
 def cheap_assignments(clauses: WeightedClauses, bar: Bar, effort: Effort) -> Iterator[Scored]:

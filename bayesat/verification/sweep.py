@@ -1,0 +1,61 @@
+"""Every Boolean function of a number of variables, shared among processes."""
+
+import signal
+import sys
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+
+from bayesat.errors import InputError
+from bayesat.reductions.base import Reduction
+from bayesat.reductions.catalogue import find_reduction
+from bayesat.verification.families import family_of
+from bayesat.verification.families.formulas import Formulas
+from bayesat.verification.tally import Case, Tally
+
+_FUNCTIONS_PER_JOB = 64
+
+#: In a worker, the family under test.
+_family: Formulas
+
+
+def sweepable(reduction: Reduction) -> Formulas:
+    if not isinstance(family := family_of(reduction), Formulas):
+        raise InputError(f"{reduction.name} does not start from a formula, so there are no functions to sweep.")
+    return family
+
+
+def sweep(spec: str | Reduction, tally: Tally, processes: int, variables: int = 4) -> None:
+    """Adds to the tally as the jobs end, in their order, so that the outcome does not depend on `processes`."""
+    functions = 2**2**variables
+    family = sweepable(find_reduction(spec))
+    tally.covered = f"all {functions:,} Boolean functions of {variables} variables{family.prefixes}"
+    starts = range(0, functions, _FUNCTIONS_PER_JOB)
+    jobs = [(range(start, min(start + _FUNCTIONS_PER_JOB, functions)), variables) for start in starts]
+    # A reduction is made of closures, which only a fork can hand on. Elsewhere a worker needs its name.
+    forks = sys.platform == "linux"
+    pool = None
+    if processes > 1 and (forks or isinstance(spec, str)):
+        pool = ProcessPoolExecutor(processes, get_context("fork" if forks else "spawn"), _start_worker, (spec,))
+    try:
+        for part in pool.map(_work, jobs) if pool else (_checked(family, *job) for job in jobs):
+            tally.add(part)
+            if tally.cut_short:
+                break
+    finally:
+        if pool:
+            pool.shutdown(cancel_futures=True)
+
+
+def _start_worker(spec: str | Reduction) -> None:
+    global _family
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    _family = sweepable(find_reduction(spec))
+
+
+def _work(job: tuple[range, int]) -> Tally:
+    return _checked(_family, *job)
+
+
+def _checked(family: Formulas, tables: range, variables: int) -> Tally:
+    problems = (problem for table in tables for problem in family.of_function(table, variables))
+    return Tally("").run(family.reduction, (Case(asked) for problem in problems for asked in family.asked(problem)))
