@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from bayesat.errors import InputError
-from bayesat.formats.catalogue import FORMATS, NETWORK, Format, format_named, format_of, kind_of
+from bayesat.formats.catalogue import CLAUSES, FORMATS, NETWORK, Format, format_named, format_of, kind_of
 from bayesat.formats.files import AnyPath, located, read_text, shown, split_name, write_text
 from bayesat.names import match
 
@@ -50,6 +50,10 @@ def save(
         from bayesat.models.foreign_networks import to_network
 
         model = to_network(model)
+    elif chosen.holds == CLAUSES and kind != CLAUSES and hasattr(model, "clauses"):
+        from bayesat.models.foreign_formulas import to_weighted_clauses
+
+        model = to_weighted_clauses(model)
     elif kind != chosen.holds:
         fitting = ", ".join(entry.suffixes[0] for entry in FORMATS.values() if entry.holds == kind)
         found = f"{kind}: write it as {fitting}" if kind else f"a {type(model).__name__}"

@@ -17,15 +17,15 @@ from bayesat.models.graph import Ints
 from bayesat.models.network import Network
 from bayesat.names import first_repeat, position
 
-_ASIDES = re.compile(rf'{STRING}|"[^"{{}};]*+"(?=\s*+;)|//.*|/\*(?s:.*?)(?:\*/|\Z)')
+_ASIDES = re.compile(rf"{STRING}|//.*|/\*(?s:.*?)(?:\*/|\Z)")
 _BLOCK = re.compile(r"\s*+(network|variable|probability)\b([^{};]*+)\{", re.IGNORECASE)
 _END = re.compile(r"[\s;]*+\};?")
 # Free text, which may lack its semicolon.
 _PROPERTY = re.compile(r"[\s;]*+property\b((?:[^;\n{}]++|\{[^{}\n]*+\})*+);?", re.IGNORECASE)
-_TYPE = re.compile(r"\s*+type\s++discrete\s*+\[\s*+(\d{1,9})\s*+\]\s*+=?\s*+\{([^{}]*+)\}\s*+;?", re.IGNORECASE)
-_LIST = re.compile(r"\s*+(table|default)\b([^;]*+);", re.IGNORECASE)
+_TYPE = re.compile(r"[\s;]*+type\s++discrete\s*+\[\s*+(\d{1,9})\s*+\]\s*+=?\s*+\{([^{}]*+)\}\s*+;?", re.IGNORECASE)
+_LIST = re.compile(r"[\s;]*+(table|default)\b([^;]*+);", re.IGNORECASE)
 # A label ends at the row's last bracket, since states such as (0_5] hold brackets of their own.
-_ROW = re.compile(r"\s*+\((?>([^;]*)\))([^;]*+);")
+_ROW = re.compile(r"[\s;]*+\((?>([^;]*)\))([^;]*+);")
 _NOISY = re.compile(r"function\W++(?:max|min|or|and|noisy)", re.IGNORECASE)
 _BARE = re.compile(r"(?!.*//)[\w.<>=+/-]+")
 
@@ -52,7 +52,9 @@ def render(network: Network, digits: int | None = None) -> str:
     names = [_word(name) for name in network.names]
     states = [[_word(state) for state in own] for own in network.states]
     targets = set(network.targets)
-    lines = [f"network {_word(network.name)} {{", "}"]
+    # Other readers take a bare title only if it is an identifier, and not the keyword itself.
+    bare = network.name.isidentifier() and network.name != "network"
+    lines = [f"network {network.name if bare else quoted(network.name)} {{", "}"]
     for variable, (name, own) in enumerate(zip(names, states, strict=True)):
         lines += [f"variable {name} {{", f"  type discrete [ {len(own)} ] {{ {', '.join(own)} }};"]
         lines += [f"  property {TARGET_PROPERTY};", "}"] if network.names[variable] in targets else ["}"]
@@ -194,12 +196,13 @@ class _Reader:
         rows = []
         for label in block.labels:
             words = label.split(", ")
+            if len(words) != len(parents) or words[0] not in offsets[0]:
+                words = self._names(label, len(parents))
             try:
-                rows.append(
-                    sum(map(getitem, offsets, words)) if len(words) == len(parents) else self._row(block, label)
-                )
+                row = sum(map(getitem, offsets, words)) if len(words) == len(parents) else -1
             except KeyError:
-                rows.append(self._row(block, label))
+                row = -1
+            rows.append(row if row >= 0 else self._row(block, label))
         if len(set(rows)) < len(rows):
             repeated = first_repeat(self._label(block, row) for row in rows)
             raise InputError(f"{self._title(block)} gives the row ({repeated}) twice.")
@@ -211,7 +214,7 @@ class _Reader:
         return rows
 
     def _row(self, block: _Block, label: str) -> int:
-        """A row's number, for a label that is quoted, spaced unusually or wrong."""
+        """A row's number, for a label that is spelled loosely or is wrong."""
         parents, row = block.scope[:-1], 0
         words = self._names(label, len(parents))
         try:
@@ -221,7 +224,8 @@ class _Reader:
                 states = self.draft.states[parent]
                 row = row * len(states) + position(word, states, f"state of {self.draft.names[parent]}")
         except InputError as error:
-            raise InputError(f"{self._title(block)}, row ({self.scanner.restored(label)[:80]}): {error}") from None
+            written = " ".join(self.scanner.restored(label).split())[:80]
+            raise InputError(f"{self._title(block)}, row ({written}): {error}") from None
         return row
 
     def _label(self, block: _Block, row: int) -> str:

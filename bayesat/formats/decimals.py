@@ -21,6 +21,7 @@ _PIECE = 2**15
 #: Put between runs of numbers, so that one pass over all of them also shows where each ends.
 _SEPARATOR = " nan "
 _BLANK = re.compile(r"\s")
+_TINY_EXPONENT = re.compile(r"-0*+\d{3}")
 _FLOAT_DIGITS = 17
 
 
@@ -174,7 +175,7 @@ def _beyond_floats(piece: str) -> tuple[bool, bool]:
     for length in (2, 4, 8):
         run = run[length:] & run[:-length]
     long = bool(run.any())
-    return long, tiny or (long and "0" * 200 in piece)
+    return long, (tiny and bool(_TINY_EXPONENT.search(piece))) or (long and "0" * 200 in piece)
 
 
 def _exact_entries(text: str, places: Ints | Bools) -> Fractions | None:

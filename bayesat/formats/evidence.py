@@ -18,6 +18,8 @@ class Observations(NamedTuple):
 
     label: str
     states: dict[str, str]
+    #: What the user should be told about how the file was read.
+    notes: tuple[str, ...] = ()
 
 
 def read_cases(path: AnyPath, network: Network) -> list[Observations]:
@@ -29,6 +31,10 @@ def parse(text: str, name: str, network: Network) -> list[Observations]:
     suffix = split_name(name)[1]
     with located(name):
         limits.require_within(text.count("\n"), limits.MOST_CASES, "lines")
+        if not text.strip():
+            if suffix != ".evid":
+                raise InputError("The file is empty: for no evidence, leave the option out.")
+            return [Observations("1", {}, (f"{name} is empty, so nothing is observed.",))]
         if suffix not in (".csv", ".tsv"):
             if suffix == ".json" or (suffix != ".evid" and text.lstrip().startswith(("{", "["))):
                 return _json_cases(text, network)
@@ -140,7 +146,8 @@ def _uai_cases(text: str, network: Network) -> list[Observations]:
     while len(samples) < count and place < len(numbers):
         start, place = place + 1, place + 1 + 2 * numbers[place]
         samples.append(numbers[start:place])
-    if len(samples) < count or place != len(numbers):
+    # Several empty samples are far more likely to be a file in the new form that is cut short.
+    if len(samples) < count or place != len(numbers) or (count > 1 and not any(samples)):
         raise InputError(
             f"Its {len(numbers)} numbers do not fit the count in front. "
             "A .evid file holds the number of observations, and then a variable and a state for each."
@@ -162,7 +169,7 @@ def _json_cases(text: str, network: Network) -> list[Observations]:
     """An object of names and states, or a list of them. Objects are read as tuples of pairs, to see repeated keys."""
     try:
         # Numbers stay as they are written, since they are the names of states.
-        data = json.loads(text, object_pairs_hook=tuple, parse_int=str, parse_float=str, parse_constant=lambda _: None)
+        data = json.loads(text, object_pairs_hook=tuple, parse_int=str, parse_float=str, parse_constant=str)
     except json.JSONDecodeError as error:
         raise InputError(f"line {error.lineno}: this is not valid JSON ({error.msg}).") from None
     except RecursionError:

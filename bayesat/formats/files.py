@@ -60,10 +60,11 @@ def read_text(path: AnyPath) -> str:
 
 def write_text(path: AnyPath, text: str, *, inputs: Iterable[AnyPath] = ()) -> None:
     """Write UTF-8, compressed if the suffix asks for it."""
-    if path == "-":
-        sys.stdout.write(text)
-        return
     data = text.encode(errors="replace")
+    if path == "-":
+        sys.stdout.flush()
+        sys.stdout.buffer.write(data)
+        return
     if compressor := _COMPRESSORS.get(Path(path).suffix.lower()):
         # Without a time stamp, the same content gives the same file.
         data = import_module(compressor).compress(data, **({"mtime": 0} if compressor == "gzip" else {}))

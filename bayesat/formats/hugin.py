@@ -16,9 +16,9 @@ from bayesat.formats.scanner import STRING, Scanner, quoted
 from bayesat.models.graph import Ints, starts_of
 from bayesat.models.network import ROW_TOLERANCE, Network
 
-_ASIDES = re.compile(rf'{STRING}|"[^"{{}};]*+"(?=\s*+;)|%.*')
+_ASIDES = re.compile(rf"{STRING}|%.*")
 _CLASS = re.compile(r"\s*+class\s++([^\s{};]++)\s*+\{", re.IGNORECASE)
-_BLOCK = re.compile(r"\s*+(net|(?:(?:discrete|continuous)\s++)?\w++)([^{};=]*+)\{", re.IGNORECASE)
+_BLOCK = re.compile(r"\s*+((?:(?:discrete|continuous)\s++)?\w++)([^{};=]*+)\{", re.IGNORECASE)
 _ATTRIBUTE = re.compile(r"\s*+(\w++)\s*+=([^;{}]*+);")
 _END = re.compile(r"[\s;]*+\}")
 _ROW_LABEL = re.compile(r"\)[\s;]*+%(.*)")

@@ -20,6 +20,8 @@ MOST_DIGITS = 100_000
 MOST_TOTAL_DIGITS = 200_000_000
 #: The lines of a file of evidence.
 MOST_CASES = 1_000_000
+#: The columns of a CSV of cases that name no variable.
+MOST_OTHER_COLUMNS = 200
 
 
 def require_within(count: float, limit: int, what: str) -> None:

@@ -141,7 +141,7 @@ def _network_cases(kind: str, network: Network, given: Options, inputs: _Inputs)
         if given.targets is None and network.targets:
             inputs.notes.append(f"Using the targets that {network.name} marks: {listing(network.targets)}.")
     cases = []
-    for label, states in rows:
+    for label, states, notes in rows:
         try:
             if path is not None and typed:
                 with located(f"{shown(path)} and --evidence disagree"):
@@ -149,7 +149,7 @@ def _network_cases(kind: str, network: Network, given: Options, inputs: _Inputs)
             problem = _build(kind, network, evidence=states or typed, **arguments)
         except InputError as error:
             raise InputError(f"Case {label}: {error}" if len(rows) > 1 else str(error)) from None
-        cases.append(Case(problem, inputs.notes, inputs.files))
+        cases.append(Case(problem, [*inputs.notes, *notes], inputs.files))
         cases[-1].label = label
     return cases
 
@@ -183,7 +183,9 @@ def _logic_problem(kind: str, model: Any, given: Options) -> Problem:
 def _prefix(kind: str, quantified: Any, given: Options) -> dict[str, Any]:
     """The arguments that an SDIMACS prefix stands for. Another order of quantifiers would be another question."""
     if given.exists is not None:
-        raise InputError("The file's prefix already says which variables are existential: drop --exists.")
+        if quantified.exists or quantified.probabilities:
+            raise InputError("The file's prefix already says how each variable is chosen: drop --exists.")
+        return {"exists": typed_names(given.exists), "inner": quantified.inner}
     fitting = "e-majsat" if quantified.exists else "majsat"
     if kind == "maxsat":
         raise InputError(f"The file has quantifiers or a projection, which maxsat would ignore: ask for {fitting}.")

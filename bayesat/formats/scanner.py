@@ -9,7 +9,8 @@ _ESCAPES = {"n": "\n", "r": "\r", '"': '"', "\\": "\\"}
 _SPACE = re.compile(r"\s*+")
 #: Stands for a quoted string, with its number. Text files hold no NUL.
 _MARK = "\0"
-STRING = r'"(?:[^"\\\n]|\\.)*+"'
+#: A string on one line, or one over several that ends a statement. A stray quote takes the rest of its line.
+STRING = r'"(?:[^"\\\n]|\\.)*+"|"[^"{};]*+"(?=\s*+;)|(?P<stray>".*)'
 
 
 class Scanner:
@@ -59,6 +60,8 @@ class Scanner:
 
     def _set_aside(self, found: re.Match[str]) -> str:
         aside = found[0]
+        if found["stray"]:
+            return aside
         after = "\n" * aside.count("\n") or " "
         if not aside.startswith('"'):
             return after

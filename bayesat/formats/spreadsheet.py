@@ -6,41 +6,53 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from decimal import Decimal
-from itertools import islice, zip_longest
+from difflib import get_close_matches
+from itertools import islice
+from typing import NamedTuple
 
 from bayesat.errors import InputError
+from bayesat.formats import limits
 from bayesat.formats.evidence import Observations, observe
 from bayesat.formats.files import located
 from bayesat.models.network import Network
-from bayesat.names import first_repeat
+from bayesat.names import first_repeat, listing
 
 #: What people and programs write for an unobserved cell. A state of the same name comes first.
-_MISSING = {"", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "?", "*", "-"}
+#: "-" and "none" are not among them, since they also stand for a negative finding.
+_MISSING = {"", "na", "n/a", "#n/a", "<na>", "nan", "null", "?", "*"}
 _LABEL_HEADINGS = {"id", "case", "caseid", "name", "label", "index", "row", "idnum", "unnamed0"}
 _PAIR_HEADINGS = ({"variable", "node", "name"}, {"state", "value"})
-_NUMBER = re.compile(r"[-+]?\d{1,18}(?:\.\d{1,18}|,\d{1,2})?")
+_NUMBER = re.compile(r"[-+]?\d{1,18}(?:\.\d{1,18}|,\d{1,2})?(?:[eE][-+]?\d{1,3})?")
 #: The heading may follow this many title rows.
 _TITLE_ROWS = 20
 
 
+class _Columns(NamedTuple):
+    variables: dict[int, int]
+    labels: list[int]
+    ignored: list[int]
+
+
 def csv_cases(text: str, network: Network) -> list[Observations]:
+    text = re.sub(r"(?m)^ ++$", "", text)
     delimiter, skipped = _find_heading(text, network)
     (line, heading), *rows = islice(_rows(text, delimiter), skipped, None)
+    notes = []
     # Spreadsheets leave rows of empty cells below the data.
     while rows and not any(map(str.strip, rows[-1][1])):
-        rows.pop()
+        notes = [f"The rows of empty cells from line {rows.pop()[0]} on are not taken as cases."]
     if _lists_pairs(heading, network):
         return [Observations("1", _pairs(rows, network))]
     with located(f"line {line}"):
-        variables = [_column(cell, network) for cell in heading]
-        if repeated := first_repeat(network.names[variable] for variable in variables if variable is not None):
-            raise InputError(f"{repeated} has two columns: keep one.")
+        columns = _columns(heading, [cells for _, cells in rows], network)
+    if ignored := [heading[column] for column in columns.ignored]:
+        notes.append(f"These columns name no variable and hold no states, so are ignored: {listing(ignored)}.")
     cases: list[Observations] = []
     for line, cells in rows:
-        if cells != heading or any(cell in own for cell in heading for own in network.states):
-            with located(f"line {line}"):
-                label, states = _case(heading, variables, cells, network)
-            cases.append(Observations(label or str(len(cases) + 1), states))
+        with located(f"line {line}"):
+            states = _states(columns, cells, network)
+        label = " ".join(cells[column].strip() for column in columns.labels if column < len(cells)).strip()
+        cases.append(Observations(label or str(len(cases) + 1), states, tuple(notes)))
     if not cases:
         raise InputError("There is a heading but no cases: add a row for each.")
     return cases
@@ -68,11 +80,11 @@ def _number(text: str) -> Decimal | None:
 
 
 def _rows(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
-    """The cells of each line that is neither blank nor a comment, with its number."""
+    """The cells of each line that is not blank, with its number."""
     reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
     try:
         for cells in reader:
-            if len(cells) > 1 or (cells and (cells[0].strip() or not cells[0])):
+            if len(cells) > 1 or (cells and not cells[0].isspace()):
                 yield reader.line_num, cells
     except csv.Error as error:
         raise InputError(f"line {reader.line_num}: this is not valid CSV ({error}).") from None
@@ -124,29 +136,43 @@ def _pairs(rows: list[tuple[int, list[str]]], network: Network) -> dict[str, str
     return observe(pairs, network)
 
 
-def _column(heading: str, network: Network) -> int | None:
-    """A column's variable, or None for a column of labels. Any other heading may be a typing error, so is refused."""
-    try:
-        return network.index(heading)
-    except InputError as error:
-        if not heading.strip() or re.sub(r"[\W_]", "", heading.lower()) in _LABEL_HEADINGS:
-            return None
-        raise InputError(f"{error} Remove the column, or head it `case` if it labels the rows.") from None
+def _columns(heading: list[str], rows: list[list[str]], network: Network) -> _Columns:
+    columns, strangers = _Columns({}, [], []), {}
+    for column, title in enumerate(heading):
+        if column == 0 and not title.strip():
+            columns.labels.append(column)
+        elif title.strip():
+            try:
+                columns.variables[column] = network.index(title)
+            except InputError as error:
+                if re.sub(r"[\W_]", "", title.lower()) in _LABEL_HEADINGS:
+                    columns.labels.append(column)
+                else:
+                    strangers[column] = error
+            limits.require_within(len(strangers), limits.MOST_OTHER_COLUMNS, "columns that name no variable")
+    if repeated := first_repeat(network.names[variable] for variable in columns.variables.values()):
+        raise InputError(f"{repeated} has two columns: keep one.")
+    absent = sorted(set(range(len(network))) - set(columns.variables.values())) if strangers else []
+    names = [_key(network.names[variable]) for variable in absent]
+    states = {_key(state) for variable in absent for state in network.states[variable]}
+    for column, reason in strangers.items():
+        # A column that might be a misspelt variable is never dropped: its evidence would be lost.
+        cells = {_key(row[column]) for row in rows if column < len(row)}
+        if cells & states or get_close_matches(_key(heading[column])[:200], names, 1, 0.7):
+            raise InputError(f"{reason} Correct the heading, or remove the column.")
+        columns.ignored.append(column)
+    return columns
 
 
-def _case(
-    heading: list[str], variables: list[int | None], cells: list[str], network: Network
-) -> tuple[str, dict[str, str]]:
-    labels, states = [], {}
-    last = max(column for column, variable in enumerate(variables) if variable is not None)
-    for column, (title, variable, cell) in enumerate(zip_longest(heading, variables, cells)):
-        if cell is None:
-            continue
-        if variable is not None:
+def _states(columns: _Columns, cells: list[str], network: Network) -> dict[str, str]:
+    needed = max(columns.variables, default=-1) + 1
+    if len(cells) < needed:
+        raise InputError(f"The row has {len(cells)} of {needed} cells: keep the separators around empty ones.")
+    states = {}
+    for column, cell in enumerate(cells):
+        if (variable := columns.variables.get(column)) is not None:
             if (state := cell_state(cell, variable, network)) is not None:
                 states[network.names[variable]] = state
-        elif cell.strip():
-            if not (title or "").strip() and (column > 0 or column > last):
-                raise InputError(f"{cell[:40]!r} is in column {column + 1}, which has no heading.")
-            labels.append(cell.strip())
-    return " ".join(labels), states
+        elif cell.strip() and column not in columns.labels and column not in columns.ignored:
+            raise InputError(f"{cell[:40]!r} is in column {column + 1}, which has no heading.")
+    return states

@@ -13,6 +13,8 @@ from bayesat.names import position
 
 #: A property for names that are not identifiers: a JSON list of a node's name and its states, or of a network's name.
 _NAMES = "bayesat_names"
+#: A property for the order of the variables, on which indices in .evid files rest, where it is not parents first.
+_ORDER = "bayesat_order"
 
 
 def parse(text: str, name: str) -> Network:
@@ -24,6 +26,9 @@ def parse(text: str, name: str) -> Network:
             raise InputError("This is a dynamic network, which is not read: unroll it first.")
         draft.entitle(_real_names(root.find("properties"), [root.get("id", "")])[0])
         nodes = root.findall("nodes/*")
+        order = root.findtext(f"properties/property[@id='{_ORDER}']", "").split()
+        ranks = {id_: rank for rank, id_ in enumerate(order)}
+        nodes.sort(key=lambda node: ranks.get(node.get("id", ""), len(order)))
         names = {node.get("id", ""): _declare(node, draft) for node in nodes}
         tables = {}
         for node, child in zip(nodes, draft.names, strict=True):
@@ -39,12 +44,17 @@ def parse(text: str, name: str) -> Network:
 def render(network: Network, digits: int | None = None) -> str:
     require_bayesian(network, "XDSL")
     root = Element("smile", version="1.0", id=identifiers([network.name])[0])
-    if root.get("id") != network.name:
-        add(add(root, "properties"), "property", json.dumps([network.name]), id=_NAMES)
-    nodes, ids, targets = add(root, "nodes"), identifiers(network.names), set(network.targets)
+    ids, targets, order = identifiers(network.names), set(network.targets), network.order.tolist()
+    properties = {_NAMES: json.dumps([network.name])} if root.get("id") != network.name else {}
+    properties |= {_ORDER: " ".join(ids)} if order != sorted(order) else {}
+    if properties:
+        holder = add(root, "properties")
+        for key, value in properties.items():
+            add(holder, "property", value, id=key)
+    nodes = add(root, "nodes")
     tables = table_rows(network, digits)
     # GeNIe needs parents to come before their children.
-    for variable in network.order.tolist():
+    for variable in order:
         name, states = network.names[variable], network.states[variable]
         node = add(nodes, "cpt", id=ids[variable], **({"diagtype": "target"} if name in targets else {}))
         state_ids = identifiers(states)
