@@ -22,7 +22,7 @@ def check(problem, solver):
     assert result.answer == (None if problem.threshold is None else best > problem.threshold)
 
 
-@pytest.mark.parametrize("solver", ["auto", "components", "diagram", "sweep", "selection"])
+@pytest.mark.parametrize("solver", ["auto", "components", "diagram", "sweep", "selection", "enumeration"])
 @given(rngs)
 def test_e_majsat(solver, rng):
     formula, exists, options = random_question(rng)
@@ -35,14 +35,14 @@ def test_e_majsat_on_bit_sets(rng):
     check(EMajSat(formula, exists, **options), "bitset")
 
 
-@pytest.mark.parametrize("solver", ["auto", "components", "diagram", "lattice"])
+@pytest.mark.parametrize("solver", ["auto", "components", "diagram", "enumeration"])
 @given(rngs)
 def test_ep_majsat(solver, rng):
     formula, exists, options = random_question(rng)
     check(EPMajSat(formula, exists, rng.randint(0, len(exists)), **options), solver)
 
 
-@pytest.mark.parametrize("solver", ["auto", "components", "diagram"])
+@pytest.mark.parametrize("solver", ["auto", "components", "diagram", "enumeration"])
 @given(rngs)
 def test_counting(solver, rng):
     formula, _, options = random_question(rng)

@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
 
+from bayesat.inference.counting.enumeration import count_by_enumeration
 from bayesat.inference.counting.instance import instance_of
 from bayesat.inference.counting.portfolio import count
-from bayesat.inference.counting.steps import finish
+from bayesat.inference.counting.steps import finish, race
 from bayesat.models.formula import Formula
 
 _MEMORY = 2 * 10**9
@@ -20,4 +21,6 @@ def satisfying_share(
     Fraction(2, 3)
     """
     literals = [number if fixed[name] else -number for number, name in enumerate(formula.variables, 1) if name in fixed]
-    return finish(count(instance_of(formula, probabilities, inner).given(literals), _MEMORY))
+    instance = instance_of(formula, probabilities, inner)
+    enumerated = count_by_enumeration(formula, instance, literals, _MEMORY // 4)
+    return finish(race({enumerated: 1, count(instance.given(literals), _MEMORY): 1}))

@@ -6,12 +6,18 @@ remembered value depends on a contradiction elsewhere.
 
 from collections import defaultdict
 from fractions import Fraction
+from functools import lru_cache
 from math import prod
 from typing import NamedTuple
 
 from bayesat.inference.counting.instance import Best, Instance, bits
 from bayesat.inference.counting.sat import SatSolver
 from bayesat.inference.counting.steps import Recursion, Steps, out_of_memory, unwound
+from bayesat.inference.counting.tables import Tables, table_order
+
+#: A component with no more variables than this is counted from its truth table.
+_TABLE_VARIABLES = 16
+_MOST_TABLES = 64
 
 #: By the number of outer variables that are set: the greatest weight, and the literals that attain it.
 Options = dict[int, tuple[int, tuple[int, ...]]]
@@ -82,6 +88,9 @@ class _Search:
         self.satisfies: dict[int, int] = defaultdict(int)
         self.mentions = [0] * (len(variables) + 1)
         self.scopes: list[int] = []
+        self.literals: list[list[int]] = []
+        self.odds = {self.numbers[old]: instance.weights[old] for old in variables if old in instance.weights}
+        self.tables = lru_cache(_MOST_TABLES)(Tables)
         self.path: list[int] = []
         self.cache: dict[Part | tuple[Part, Freedom], int | Options] = {}
         self.capacity = memory // (300 + (len(variables) + len(instance.clauses)) // 3)
@@ -90,6 +99,7 @@ class _Search:
         units = []
         for index, clause in enumerate(self.instance.clauses):
             literals = [self.numbers[literal] for literal in clause]
+            self.literals.append(literals)
             self.scopes.append(sum(1 << abs(literal) for literal in literals))
             for literal in literals:
                 self.satisfies[literal] |= 1 << index
@@ -152,12 +162,15 @@ class _Search:
         self.cache[key] = value
 
     def work(self, part: Part) -> int:
-        return 15 + part.variables.bit_count() * (2 + len(self.scopes) // 2000)
+        return 15 + part.variables.bit_count() * (2 + len(self.scopes) // 2000) + part.clauses.bit_count() // 8
 
     def count(self, part: Part) -> Recursion[int]:
         """The weight of a component in which nothing is left to decide."""
         if (known := self.cache.get(part)) is not None:
             return known  # type: ignore[return-value]
+        if part.variables.bit_count() <= _TABLE_VARIABLES:
+            yield 20 + 3 * part.clauses.bit_count()
+            return self.count_by_table(part)
         weight = 0
         for literal in self.branching(part, part.variables & self.summable):
             self.path.append(self.original[literal])
@@ -170,6 +183,21 @@ class _Search:
                     product *= yield self.count(component)
                 weight += product
             self.path.pop()
+        self.remember(part, weight)
+        return weight
+
+    def count_by_table(self, part: Part) -> int:
+        order = table_order(bits(part.variables), self.odds)
+        odds = tuple(self.odds[variable] for variable in order if variable in self.odds)
+        tables = self.tables(odds, len(order) - len(odds))
+        columns, table = tables.by_literal(order), tables.full
+        for index in bits(part.clauses):
+            satisfying = 0
+            for literal in self.literals[index]:
+                if literal in columns:
+                    satisfying |= columns[literal]
+            table &= satisfying
+        weight = tables.weight(table)
         self.remember(part, weight)
         return weight
 

@@ -1,6 +1,6 @@
 """Counting with nothing to maximise: the methods race, since no cheap test tells which will finish first."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 
 from bayesat.inference.counting.components import search_components
@@ -8,18 +8,18 @@ from bayesat.inference.counting.diagram import count_by_diagram
 from bayesat.inference.counting.instance import Instance
 from bayesat.inference.counting.orders import breadth_first, closing_first
 from bayesat.inference.counting.simplify import simplify
-from bayesat.inference.counting.steps import Steps, T, race, slowed
-from bayesat.inference.counting.tables import MOST_TABLE_VARIABLES, Tables
+from bayesat.inference.counting.steps import Steps, T, race
+from bayesat.inference.counting.tables import MOST_TABLE_VARIABLES, tables_over
 from bayesat.models.formula import Clause
 
 
 def count(instance: Instance, memory: int) -> Steps[Fraction]:
     """The share of an instance without outer variables."""
     if len(instance.variables) <= MOST_TABLE_VARIABLES:
-        return (yield from count_by_table(instance))
+        return (yield from _by_table(instance))
     small, scale, _ = yield from simplify(instance)
     if len(small.variables) <= MOST_TABLE_VARIABLES:
-        return scale * (yield from count_by_table(small))
+        return scale * (yield from _by_table(small))
 
     def by_search() -> Steps[Fraction]:
         return (yield from search_components(small, memory // 2)).share
@@ -28,14 +28,14 @@ def count(instance: Instance, memory: int) -> Steps[Fraction]:
         return count_by_diagram(small, order, allowed)
 
     diagrams = under_any_order(by_diagram, small.variables, small.clauses, instance.clauses, memory // 2)
-    return scale * (yield from race(diagrams, by_search()))
+    return scale * (yield from race({diagrams: 1, by_search(): 1}))
 
 
-def count_by_table(instance: Instance) -> Steps[Fraction]:
-    tables = Tables(instance)
-    table = yield from tables.of(instance.clauses)
-    yield tables.share_work
-    return tables.share(table)
+def _by_table(instance: Instance) -> Steps[Fraction]:
+    tables, columns = tables_over(instance.variables, instance.weights)
+    table = yield from tables.of(instance.clauses, columns)
+    yield tables.weight_work
+    return Fraction(tables.weight(table), tables.total)
 
 
 def under_any_order(
@@ -51,10 +51,8 @@ def under_any_order(
     """
     by_distance = yield from breadth_first(original, variables)
     greedy = yield from closing_first(clauses, by_distance)
-
-    def entrants() -> Iterator[Steps[T]]:
-        orders = dict.fromkeys(map(tuple, (greedy, by_distance, sorted(variables))))
-        for place, order in enumerate(orders):
-            yield slowed(method(order, memory // len(orders)), 1 + place)
-
-    return (yield from race(*entrants()))
+    orders = dict.fromkeys(map(tuple, (greedy, by_distance, sorted(variables))))
+    handicaps = {
+        method(order, memory // len(orders)): handicap for order, handicap in zip(orders, (1, 1, 3), strict=False)
+    }
+    return (yield from race(handicaps))

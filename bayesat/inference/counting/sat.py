@@ -6,7 +6,7 @@ from pysat.solvers import Glucose42
 
 from bayesat.inference.counting.steps import TURN, Steps
 
-_CONFLICTS_A_TURN = 300
+_CONFLICTS_A_TURN = 200
 
 
 class SatSolver:
@@ -40,7 +40,7 @@ class SatSolver:
             totals = self._solver.accum_stats()
             before, self._spent = (
                 self._spent,
-                20 * totals["conflicts"] + (totals["propagations"] + totals["decisions"]) // 10,
+                50 * totals["conflicts"] + (totals["propagations"] + totals["decisions"]) // 10,
             )
             yield 8 + self._spent - before
             if answer is not None:

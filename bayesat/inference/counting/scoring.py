@@ -9,7 +9,7 @@ from functools import cached_property
 from bayesat.inference.counting.instance import Instance, bits
 from bayesat.inference.counting.portfolio import count
 from bayesat.inference.counting.steps import Steps
-from bayesat.inference.counting.tables import MOST_TABLE_VARIABLES, Tables
+from bayesat.inference.counting.tables import MOST_TABLE_VARIABLES, Tables, tables_over
 from bayesat.models.formula import Clause
 
 
@@ -47,24 +47,24 @@ class Scorer:
         return self._known[groups]
 
     @cached_property
-    def _tables(self) -> Tables | None:
+    def _tables(self) -> tuple[Tables, dict[int, int]] | None:
         variables = len(self._instance.drawn) + len(self._instance.inner)
         if variables > MOST_TABLE_VARIABLES or 2**variables * len(self.guards) > 4 * self._memory:
             return None
-        return Tables(self._instance)
+        return tables_over([*self._instance.drawn, *self._instance.inner], self._instance.weights)
 
     def _computed(self, groups: Iterable[int]) -> Steps[Fraction]:
-        tables = self._tables
-        if tables is None:
+        if self._tables is None:
             clauses = tuple(rest for group in groups for rest in self._rests[group])
             return (
                 yield from count(replace(self._instance, clauses=clauses, outer=frozenset(), spare=0), self._memory)
             )
+        tables, columns = self._tables
         table, operations = tables.full, 0
         for group in groups:
             if group not in self._group_tables:
-                self._group_tables[group] = yield from tables.of(self._rests[group])
+                self._group_tables[group] = yield from tables.of(self._rests[group], columns)
             table &= self._group_tables[group]
             operations += 1
-        yield operations * tables.operation_work // 4 + tables.share_work
-        return tables.share(table)
+        yield operations * tables.operation_work + tables.weight_work + 5
+        return Fraction(tables.weight(table), tables.total)

@@ -44,7 +44,9 @@ def simplify(instance: Instance) -> Steps[Simplified]:
                     yield store.pause()
             yield from store.remove(variable)
     yield store.pause()
-    clauses = ((),) if store.contradicted else tuple(tuple(sorted(clause, key=abs)) for clause in store.clauses)
+    if store.contradicted:
+        return Simplified(replace(instance, clauses=((),), outer=frozenset(), spare=0), Fraction(1), ())
+    clauses = tuple(tuple(sorted(clause, key=abs)) for clause in store.clauses)
     outer = instance.outer if instance.spare else instance.outer & {abs(lit) for clause in clauses for lit in clause}
     drawn = [
         literal for literal in store.true if abs(literal) in instance.weights and abs(literal) not in instance.outer

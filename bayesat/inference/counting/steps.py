@@ -1,10 +1,10 @@
 """Computations that can be paused, so that several can take turns and all of them can be stopped.
 
 Each is a generator that yields the work it has done since it last paused, and returns its result. Work is counted,
-never timed, so a race ends the same way on every machine. One unit is meant to take about a microsecond.
+never timed, so a race ends the same way on every machine. A unit is about two steps of a Python loop.
 """
 
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Mapping
 from typing import Any, TypeVar
 
 from bayesat.errors import LimitError
@@ -30,37 +30,31 @@ def finish(steps: Steps[T], check: Callable[[], None] = lambda: None) -> T:
         steps.close()
 
 
-def race(*entrants: Steps[T]) -> Steps[T]:
-    """The first result, from equal shares of work. An entrant that raises LimitError leaves the race."""
-    spent = dict.fromkeys(entrants, 0)
+def race(handicaps: Mapping[Steps[T], int]) -> Steps[T]:
+    """The first result. Each entrant's share of the work is inversely proportional to its handicap.
+
+    An entrant that raises LimitError leaves the race, unless it is the last.
+    """
+    charged = dict.fromkeys(handicaps, 0)
     try:
         while True:
-            entrant = min(spent, key=spent.__getitem__)
+            entrant = min(charged, key=charged.__getitem__)
+            work = 0
             try:
-                work = next(entrant)
+                while work < TURN:
+                    work += next(entrant)
             except StopIteration as stop:
                 return stop.value
             except LimitError:
-                del spent[entrant]
-                if not spent:
+                del charged[entrant]
+                if not charged:
                     raise
             else:
-                spent[entrant] += work
-                yield work
+                charged[entrant] += work * handicaps[entrant]
+            yield work
     finally:
-        for entrant in entrants:
+        for entrant in handicaps:
             entrant.close()
-
-
-def slowed(steps: Steps[T], factor: int) -> Steps[T]:
-    """The same computation with a smaller share of a race."""
-    try:
-        while True:
-            yield next(steps) * factor
-    except StopIteration as stop:
-        return stop.value
-    finally:
-        steps.close()
 
 
 def unwound(call: Recursion[T]) -> Steps[T]:

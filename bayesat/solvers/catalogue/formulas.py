@@ -17,5 +17,5 @@ ROWS: list[Solver] = [
     _method("bitset", ("e-majsat",), "branch and bound on bit sets of draws, for dense formulas"),
     _method("sweep", ("e-majsat",), "all settings at once, merging those that leave the same formula"),
     _method("selection", ("e-majsat",), "clause selection, with a SAT solver proposing settings"),
-    _method("lattice", ("ep-majsat",), "averages over the table of all settings"),
+    _method("enumeration", _SHARES, "the circuit on every assignment, by truth tables"),
 ]

@@ -35,12 +35,12 @@ def by_diagram(task: Task, memory: int) -> Steps[None]:
     def under(order: Sequence[int], allowed: int) -> Steps[None]:
         layers = yield from build_diagram(instance, order, allowed // 2)
         if layers is None:
-            return task.offer(Fraction(0), (), ROUTE)
+            return
         total = instance.total(order)
         if sum(len(layer.if_true) for layer in layers) * (50 + total.bit_length() // 8) < allowed // 2:
             yield from _bound_and_guess(task, layers, total)
         weight, literals = yield from _best_plan(instance, layers, allowed // 2)
-        return task.offer(Fraction(weight, total), literals, ROUTE)
+        task.offer(Fraction(weight, total), literals, ROUTE)
 
     variables = sorted({*instance.variables, *instance.outer})
     return under_any_order(under, variables, instance.clauses, task.original.clauses, memory)

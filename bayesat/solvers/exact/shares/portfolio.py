@@ -7,12 +7,13 @@ from bayesat.errors import LimitError
 from bayesat.inference.counting.components import search_components
 from bayesat.inference.counting.instance import Instance, instance_of
 from bayesat.inference.counting.portfolio import count
+from bayesat.inference.counting.sat import find_model
 from bayesat.inference.counting.simplify import lifted, simplify
-from bayesat.inference.counting.steps import Steps, finish, race, slowed
+from bayesat.inference.counting.steps import Steps, finish, race
 from bayesat.problems.boolean import ShareProblem
 from bayesat.solvers.exact.shares.bitset.fit import obstacle
 from bayesat.solvers.exact.shares.dominance import by_diagram
-from bayesat.solvers.exact.shares.lattice import by_lattice
+from bayesat.solvers.exact.shares.exhaustive import by_enumeration
 from bayesat.solvers.exact.shares.selection import by_selection
 from bayesat.solvers.exact.shares.sweep import by_sweep
 from bayesat.solvers.exact.shares.task import BoundReachedError, Task
@@ -22,6 +23,8 @@ from bayesat.solvers.run import Run
 _MOST_WITHOUT_KERNELS = 24
 #: The work that each other method gets before the kernels are loaded for a formula that is small or sparse.
 _WORK_BEFORE_KERNELS = 200_000
+#: With so few guards or outer variables, there are few enough outcomes to score them all.
+_FEW_GUARDS, _FEW_OUTER = 16, 12
 
 
 def _by_counting(task: Task, memory: int) -> Steps[None]:
@@ -29,14 +32,18 @@ def _by_counting(task: Task, memory: int) -> Steps[None]:
 
 
 def _by_components(task: Task, memory: int) -> Steps[None]:
+    """The search has no witness until it ends, so a SAT solver's model supplies a first one."""
+    instance = task.instance
+    if instance.outer and (model := (yield from find_model(instance.clauses))) is not None:
+        chosen = sorted(instance.outer)[: len(instance.outer) - instance.spare]
+        literals = [variable if variable in model else -variable for variable in chosen]
+        task.offer((yield from count(instance.given(literals), memory)), literals, "components")
     task.offer(*(yield from search_components(task.instance, memory)), "components")
 
 
 def _by_bitset(task: Task, memory: int) -> Steps[None]:
     if reason := obstacle(task.instance):
         raise LimitError(f"The solver bitset cannot take a formula with {reason}: use auto.")
-    if not task.instance.outer:
-        return (yield from _by_counting(task, memory))
     with clock.stopped():
         from bayesat.solvers.exact.shares.bitset.search import by_bitset
     return (yield from by_bitset(task, memory))
@@ -53,18 +60,22 @@ _METHODS: dict[str, Callable[[Task, int], Steps[None]]] = {
     "diagram": by_diagram,
     "sweep": by_sweep,
     "selection": by_selection,
-    "lattice": by_lattice,
+    "enumeration": by_enumeration,
     "bitset": _by_bitset,
 }
 
 
-def _handicaps(instance: Instance) -> dict[str, int]:
+def _handicaps(task: Task) -> dict[str, int]:
     """The methods that suit the instance. Each one's share of the work is inversely proportional to its handicap."""
+    instance = task.instance
     if not instance.outer:
-        return {"counting": 1}
+        return {"counting": 1, "enumeration": 1}
     if instance.spare:
-        return {"diagram": 1, "components": 1, "lattice": 1}
-    general = {"diagram": 1, "components": 2, "sweep": 1, "selection": 2}
+        return {"diagram": 1, "components": 1, "enumeration": 1}
+    if len(task.scorer.guards) <= _FEW_GUARDS or len(instance.outer) <= _FEW_OUTER:
+        general = {"sweep": 1, "selection": 2, "diagram": 3, "components": 6, "enumeration": 2}
+    else:
+        general = {"diagram": 1, "components": 2, "selection": 2, "sweep": 6, "enumeration": 1}
     if obstacle(instance):
         return general
     if _wants_kernels(instance):
@@ -77,23 +88,23 @@ def _wants_kernels(instance: Instance) -> bool:
     return variables > _MOST_WITHOUT_KERNELS and instance.length > 7 * variables
 
 
-def _solver(choose: Callable[[Instance], dict[str, int]]) -> Callable[[ShareProblem, Run], None]:
+def _solver(choose: Callable[[Task], dict[str, int]]) -> Callable[[ShareProblem, Run], None]:
     def solve(problem: ShareProblem, run: Run) -> None:
         task = _prepared(problem, run)
-        handicaps = choose(task.instance)
+        handicaps = choose(task) if () not in task.instance.clauses else {"counting": 1}
         # An eighth is kept for the scorer.
         memory = run.memory * 7 // 8 // len(handicaps)
 
         def running(name: str) -> Steps[str]:
             later = name == "bitset" and len(handicaps) > 1 and not _wants_kernels(task.instance)
-            yield from slowed((_by_bitset_later if later else _METHODS[name])(task, memory), handicaps[name])
+            yield from (_by_bitset_later if later else _METHODS[name])(task, memory)
             return name
 
         try:
-            route = finish(race(*map(running, handicaps)), run.check)
+            route = finish(race({running(name): handicap for name, handicap in handicaps.items()}), run.check)
         except BoundReachedError as reached:
             route = str(reached)
-        run.prove(route, exactly=True)
+        task.prove(route)
 
     return solve
 
@@ -113,5 +124,5 @@ components = _solver(lambda _: {"components": 1})
 diagram = _solver(lambda _: {"diagram": 1})
 sweep = _solver(lambda _: {"sweep": 1})
 selection = _solver(lambda _: {"selection": 1})
-lattice = _solver(lambda _: {"lattice": 1})
+enumeration = _solver(lambda _: {"enumeration": 1})
 bitset = _solver(lambda _: {"bitset": 1})

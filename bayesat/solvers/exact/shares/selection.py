@@ -3,7 +3,6 @@
 After Lee, Wang and Jiang, "Solving Exist-Random Quantified Stochastic Boolean Satisfiability via Clause Selection".
 """
 
-from fractions import Fraction
 
 from bayesat.inference.counting.instance import bits
 from bayesat.inference.counting.sat import SatSolver
@@ -22,7 +21,7 @@ def by_selection(task: Task, memory: int) -> Steps[None]:
     while True:
         solver.prefer(flags)
         if not (yield from solver.solve()):
-            return task.offer(Fraction(0), (), ROUTE) if task.best < 0 else None
+            return
         model = solver.model()
         setting = [variable if variable in model else -variable for variable in sorted(instance.outer)]
         groups = scorer.open_groups(setting)

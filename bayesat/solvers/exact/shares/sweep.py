@@ -5,7 +5,6 @@ sees at once what takes a SAT solver a pigeonhole proof: that there are too few 
 """
 
 from collections.abc import Sequence
-from fractions import Fraction
 
 from bayesat.inference.counting.frontier import DEAD, Frontier
 from bayesat.inference.counting.instance import bits
@@ -21,7 +20,7 @@ _MOST_COMPARED = 64
 def by_sweep(task: Task, memory: int) -> Steps[None]:
     scorer = task.scorer
     if () in scorer.hard:
-        return task.offer(Fraction(0), (), ROUTE)
+        return
     # Each guard gets a variable that it leaves as a unit when it is false.
     first = max(task.instance.variables, default=0) + 1
     flags = {group: first + group for group, guard in enumerate(scorer.guards) if guard}
@@ -57,4 +56,3 @@ def by_sweep(task: Task, memory: int) -> Steps[None]:
             setting = (variable if found[groups] >> place & 1 else -variable for place, variable in enumerate(order))
             task.offer((yield from scorer.share_of_groups(groups)), setting, ROUTE)
             scored += [groups][: _MOST_COMPARED - len(scored)]
-    return None if found else task.offer(Fraction(0), (), ROUTE)

@@ -24,9 +24,9 @@ class Task:
 
     def __init__(self, problem: ShareProblem, run: Run, original: Instance, simplified: Simplified) -> None:
         self.problem, self.run, self.original = problem, run, original
-        self.instance, self._scale, self._settled = simplified
-        #: The best share so far, or -1.
-        self.best = Fraction(-1)
+        self.instance, self.scale, self.settled = simplified
+        #: The best share so far. No witness is reported until it is above 0, or proved to stay 0.
+        self.best = Fraction(0)
         self._bound = Fraction(2)
         self.tighten(Fraction(1), "")
 
@@ -49,6 +49,11 @@ class Task:
             self.run.tighten(rounded if rounded >= value else math.nextafter(rounded, math.inf))
             self._stop_at_bound(route)
 
+    def prove(self, route: str) -> None:
+        if not self.best:
+            self.run.offer_exact(self._witness(()), self._value(self.best), route)
+        self.run.prove(route, exactly=True)
+
     def _stop_at_bound(self, route: str) -> None:
         if self.best >= self._bound:
             raise BoundReachedError(route)
@@ -56,12 +61,12 @@ class Task:
     def _value(self, share: Fraction) -> Fraction | int:
         problem = self.problem
         if isinstance(problem, Count):
-            return int(share * self._scale * 2 ** (len(problem.formula.variables) - len(problem.inner)))
-        return share * self._scale
+            return int(share * self.scale * 2 ** (len(problem.formula.variables) - len(problem.inner)))
+        return share * self.scale
 
     def _witness(self, literals: Iterable[int]) -> dict[str, bool]:
         names, outer = self.problem.formula.variables, self.original.outer
-        values = {names[abs(lit) - 1]: lit > 0 for lit in (*literals, *self._settled) if abs(lit) in outer}
+        values = {names[abs(lit) - 1]: lit > 0 for lit in (*literals, *self.settled) if abs(lit) in outer}
         missing = [name for name in self.problem.exists if name not in values]
         values.update(dict.fromkeys(missing[: self.problem.size - len(values)], False))
         return {name: values[name] for name in self.problem.exists if name in values}
