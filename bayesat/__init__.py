@@ -20,11 +20,16 @@ _HOMES = {
     "problems.linear": ["MaxSat", "ILP"],
     "problems.result": ["Result"],
     "reductions.base": ["Reduced", "Reduction", "reduction"],
+    "problems.custom": ["CustomProblem"],
+    "reductions.catalogue": ["find_reduction"],
+    "reductions.chains": ["chain"],
+    "solvers.via": ["via"],
     "solvers.solve": ["solve"],
     "solvers.run": ["Budget"],
     "formats": ["load", "save"],
     "verification": ["verify"],
-    "studies": ["compare"],
+    "studies": ["compare", "open_study"],
+    "studies.generators": ["random_network", "random_formula", "sample_evidence"],
     "teaching": ["explain"],
 }
 _HOME_OF = {name: module for module, names in _HOMES.items() for name in names}

@@ -1,5 +1,6 @@
 """Finds what a user meant by a name."""
 
+import unicodedata
 from collections.abc import Iterable, Sequence
 
 from bayesat.errors import InputError
@@ -14,7 +15,7 @@ def position(name: object, choices: Sequence[str], what: str) -> int:
     text = str(name)
     if text in choices:
         return choices.index(text)
-    for normalise in (str.strip, _fold):
+    for normalise in (str.strip, fold):
         fits = [index for index, choice in enumerate(choices) if normalise(choice) == normalise(text)]
         if len(fits) == 1:
             return fits[0]
@@ -44,15 +45,16 @@ def first_repeat(names: Iterable[str]) -> str | None:
     return None
 
 
-def _fold(text: str) -> str:
-    return " ".join(text.split()).casefold()
+def fold(text: str) -> str:
+    """Text without its case, stray spaces or choice of Unicode form."""
+    return " ".join(unicodedata.normalize("NFKC", text).split()).casefold()
 
 
 def _suggestion(text: str, choices: Sequence[str]) -> str:
     from difflib import get_close_matches
 
     if len(choices) > 6:
-        original = {_fold(choice): choice for choice in choices}
-        if near := get_close_matches(_fold(text)[:200], original, n=3, cutoff=0.5):
+        original = {fold(choice): choice for choice in choices}
+        if near := get_close_matches(fold(text)[:200], original, n=3, cutoff=0.5):
             return f"Did you mean {' or '.join(original[name] for name in near)}?"
     return f"Choose from {listing(choices)}." if choices else "There are none."

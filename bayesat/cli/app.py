@@ -1,5 +1,6 @@
 """Finds the commands, runs one, and turns our errors into short messages."""
 
+import io
 import os
 import sys
 from importlib import import_module
@@ -49,6 +50,8 @@ def main(arguments: list[str] | None = None) -> None:
     arguments = sys.argv[1:] if arguments is None else arguments
     # Nothing here uses BLAS, and starting its threads is a good part of numpy's import time.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     if announce_compiling not in clock.compile_listeners:
         clock.compile_listeners.append(announce_compiling)
     try:

@@ -32,6 +32,13 @@ class Conditioned(NamedTuple):
         """An assignment of this graph, in the states of the one it was made from."""
         return self.domains.states[self.domains.start + states]
 
+    def reduced(self, original: Ints) -> Ints:
+        """The inverse of `original`, for an assignment of nonzero probability."""
+        start, sizes, states = self.domains
+        owners = np.repeat(np.arange(len(start)), np.diff(start, append=len(states)))
+        slots = np.arange(len(states)) - start[owners]
+        return slots[(slots < sizes[owners]) & (states == original[owners])]
+
 
 class _Scratch(NamedTuple):
     places: Ints

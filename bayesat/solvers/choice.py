@@ -27,8 +27,10 @@ class Choice(NamedTuple):
     default_evaluations: int | None = OWN_EVALUATIONS
 
 
-def choose(solver: str | Callable[..., Any], kind: str, options: Mapping[str, Any]) -> Choice:
+def choose(solver: str | Choice | Callable[..., Any], kind: str, options: Mapping[str, Any]) -> Choice:
     """`solver` is "name", "name:option=value,...", "file.py:function[:option=value,...]" or a function."""
+    if isinstance(solver, Choice):
+        return solver
     if callable(solver):
         return _own(getattr(solver, "__name__", "own solver"), solver, options)
     if is_plugin(solver):

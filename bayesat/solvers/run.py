@@ -75,6 +75,8 @@ class Run:
         self.proved = False
         #: Whether the proof used exact arithmetic throughout.
         self.proved_exactly = False
+        #: A solver's own exact verdict on the threshold.
+        self.answer: bool | None = None
         self.cancelled = False
         self._lock = threading.Lock()
 
@@ -126,6 +128,16 @@ class Run:
             began = clock.now()
             yield work
             work = max(1, int(work * min(4.0, SLICE_SECONDS / max(clock.now() - began, 1e-9))))
+
+    @property
+    def most_evaluations(self) -> int:
+        """The evaluation budget, as a number that a kernel can take."""
+        return int(min(self.budget.evaluations or math.inf, 2**62))
+
+    def milestones(self) -> Iterator[int]:
+        """Like `slices`, as the count of evaluations to reach next."""
+        for work in self.slices(64):
+            yield min(self.evaluations + work, self.most_evaluations)
 
     def _keep(self, candidate: Candidate, value: Value, exact: Exact | None, route: str) -> None:
         self.improvements.append(Improvement(self.budget.elapsed, self.evaluations, value))

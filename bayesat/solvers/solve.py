@@ -8,7 +8,7 @@ from typing import Any
 from bayesat.errors import InputError
 from bayesat.problems.base import Problem
 from bayesat.problems.result import Ranked, Result, Status
-from bayesat.solvers.choice import choose
+from bayesat.solvers.choice import Choice, choose
 from bayesat.solvers.run import Budget, OutOfBudgetError, Run
 from bayesat.solvers.threshold import decide
 
@@ -19,7 +19,7 @@ _USABLE_MEMORY = 0.7
 
 def solve(
     problem: Problem,
-    solver: str | Callable[..., Any] = "auto",
+    solver: str | Choice | Callable[..., Any] = "auto",
     time_limit: float | None = None,
     evaluations: int | None = None,
     seed: int = 0,

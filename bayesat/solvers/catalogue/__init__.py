@@ -4,11 +4,12 @@ from functools import cache
 
 from bayesat.names import match
 from bayesat.problems.catalogue import PROBLEMS
-from bayesat.solvers.catalogue import formulas, marginal, mpe
+from bayesat.solvers.catalogue import formulas, marginal, mpe, stronger
 from bayesat.solvers.catalogue.entry import Solver
 
 SOLVERS = [
     *mpe.ROWS,
+    *stronger.ROWS,
     *marginal.ROWS,
     *formulas.ROWS,
     Solver("brute-force", tuple(PROBLEMS), "oracle:solve", "the definition, evaluated in fractions", True, ranks=True),

@@ -1,0 +1,100 @@
+"""Solves the cases of one command, and sets the answers out as a table."""
+
+import csv
+import io
+from collections.abc import Sequence
+from typing import Any
+
+from bayesat.cli.output import number_text, print_table
+from bayesat.cli.progress import progress
+from bayesat.cli.results import answer_text, assignment_text, chosen, value_cells
+from bayesat.errors import InputError
+from bayesat.formats.cells import spreadsheet_text
+from bayesat.formats.problems import Case
+from bayesat.problems.observed import NetworkProblem
+from bayesat.problems.result import Result
+from bayesat.solvers.run import Run
+from bayesat.solvers.solve import solve
+
+
+class Batch:
+    """The cases share one loaded network, and those with the same evidence are solved once."""
+
+    def __init__(self, cases: Sequence[Case]) -> None:
+        self.cases, self.single = cases, len(cases) == 1
+        self.results: list[Result] = []
+        self.interrupted = False
+        self._run: Run | None = None
+
+    def solve(self, *settings: Any, **options: Any) -> None:
+        known: dict[bytes, Result] = {}
+        with progress(self._describe):
+            try:
+                for case in self.cases:
+                    key = case.problem.observed.tobytes() if isinstance(case.problem, NetworkProblem) else b""
+                    known[key] = known.get(key) or self._solve(case, settings, options)
+                    self.results.append(known[key])
+                    if known[key].interrupted:
+                        self.interrupted = True
+                        return
+            except KeyboardInterrupt:
+                if not self.results:
+                    raise
+                self.interrupted = True
+
+    def to_dict(self) -> dict[str, Any]:
+        if self.single:
+            return self.results[0].to_dict()
+        return {"cases": [{"case": label, **result.to_dict()} for label, result in self._rows()]}
+
+    def print(self) -> None:
+        problem = self.cases[0].problem
+        asked = ["Answer"] if problem.threshold is not None else []
+        headings = ["Case", "Status", *asked, "Assignment", *value_cells(problem, None)]
+        rows = (
+            [
+                label,
+                result.status,
+                *([answer_text(result.answer)] if asked else []),
+                assignment_text(chosen(result.problem, result.assignment), 4) if result.assignment else result.message,
+                *value_cells(problem, result.value).values(),
+            ]
+            for label, result in self._rows()
+        )
+        print_table(headings, rows, text_columns=3 + len(asked))
+
+    def to_csv(self) -> str:
+        """A row for each answer, and a column for each variable that any answer sets."""
+        answers = [
+            (label, result, rank, assignment or {}, value)
+            for label, result in self._rows()
+            for rank, (assignment, value, _) in enumerate(result.top or [(result.assignment, result.value, {})], 1)
+        ]
+        names = list({name: None for *_, assignment, _ in answers for name in assignment})
+        text = io.StringIO()
+        table = csv.writer(text, lineterminator="\n")
+        table.writerow(["case", "status", "rank", "value", "bound", "answer", *map(spreadsheet_text, names)])
+        for label, result, rank, assignment, value in answers:
+            states = (spreadsheet_text(str(assignment.get(name, ""))) for name in names)
+            table.writerow([spreadsheet_text(label), result.status, rank, value, result.bound, result.answer, *states])
+        return text.getvalue()
+
+    def _rows(self) -> list[tuple[str, Result]]:
+        return [(case.label, result) for case, result in zip(self.cases, self.results, strict=False)]
+
+    def _solve(self, case: Case, settings: Sequence[Any], options: dict[str, Any]) -> Result:
+        try:
+            return solve(case.problem, *settings, watch=lambda run: setattr(self, "_run", run), **options)
+        except InputError as error:
+            # One impossible case must not cost the others their answers.
+            if self.single or str(error) != NetworkProblem.infeasible_text:
+                raise
+            return Result(case.problem, "infeasible", message=str(error))
+
+    def _describe(self) -> str:
+        parts = ["Solving" if self.single else f"Case {len(self.results) + 1} of {len(self.cases)}"]
+        if run := self._run:
+            parts.append(f"{run.budget.elapsed:.0f} s")
+            figures = (("best", run.value), ("bound", run.bound))
+            parts.extend(f"{name} {number_text(value, 6)}" for name, value in figures if value is not None)
+        return ", ".join(parts) + ". Ctrl-C gives the best so far."

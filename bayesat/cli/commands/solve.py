@@ -1,0 +1,76 @@
+"""bayesat solve"""
+
+from contextlib import nullcontext
+from pathlib import Path
+from typing import Annotated
+
+from typer import Exit, Option
+
+from bayesat.cli import options as shared
+from bayesat.cli.output import INTERRUPTED, note, print_json
+
+
+def command(
+    problem: shared.ProblemKind,
+    source: shared.Input,
+    evidence: shared.Evidence = None,
+    evidence_file: shared.EvidenceFile = None,
+    query: shared.Query = None,
+    query_file: shared.QueryFile = None,
+    targets: shared.Targets = None,
+    exists: shared.Exists = None,
+    size: shared.Size = None,
+    threshold: shared.Threshold = None,
+    top: Annotated[int | None, Option(metavar="K", help="List the K best answers.")] = None,
+    solver: Annotated[
+        str, Option(metavar="NAME[:option=value,...]", help="See `bayesat list`; or your own, as file.py:function.")
+    ] = "auto",
+    time_limit: shared.TimeLimit = None,
+    evaluations: shared.Evaluations = None,
+    seed: shared.Seed = 0,
+    threads: shared.Threads = None,
+    memory: shared.Memory = 4.0,
+    output: Annotated[
+        Path | None, Option("--output", "-o", metavar="FILE", help="Also write the answers as CSV.")
+    ] = None,
+    json: shared.Json = False,
+) -> None:
+    """Solve one problem, or one for each row of a CSV of cases.
+
+    Example: bayesat solve mpe asia -e dysp=yes
+    """
+    from bayesat.cli.batch import Batch
+    from bayesat.cli.results import print_result
+    from bayesat.formats.files import replacing
+    from bayesat.formats.problems import load_cases
+
+    cases = load_cases(
+        problem,
+        source,
+        evidence=evidence or (),
+        evidence_file=evidence_file,
+        query=query,
+        query_file=query_file,
+        targets=targets,
+        exists=exists,
+        size=size,
+        threshold=threshold,
+    )
+    batch, notes = Batch(cases), list(dict.fromkeys(text for case in cases for text in case.notes))
+    # The output is claimed first, so that a bad name is reported before the work and not after it.
+    with replacing(output, inputs=cases[0].files) if output else nullcontext() as temporary:
+        batch.solve(solver, time_limit, evaluations, seed, threads, top=top, memory=memory)
+        if temporary:
+            temporary.write_text(batch.to_csv(), encoding="utf-8")
+    if json:
+        print_json({**batch.to_dict(), "notes": notes})
+    else:
+        print(*notes, sep="\n", end="\n" if notes else "")
+        if batch.single:
+            print_result(batch.results[0])
+        else:
+            batch.print()
+        if output or not batch.single:
+            note(f"Wrote {output}." if output else "For every variable of every answer, add -o answers.csv or --json.")
+    if batch.interrupted:
+        raise Exit(INTERRUPTED)

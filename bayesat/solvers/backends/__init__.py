@@ -1,0 +1,1 @@
+"""The libraries that solve weighted clauses and linear programs, behind one interface."""

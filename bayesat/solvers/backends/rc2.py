@@ -1,0 +1,60 @@
+"""Weighted clauses by pysat's RC2: core-guided search, heaviest clauses first."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from pysat.examples.rc2 import RC2, RC2Stratified
+from pysat.formula import WCNF
+
+from bayesat.models.clauses import WeightedClauses
+from bayesat.solvers.backends.channel import Channel
+from bayesat.solvers.run import OutOfBudgetError
+
+
+def solve_model(clauses: WeightedClauses, channel: Channel) -> bool:
+    if () in clauses.hard:
+        return True
+    formula = WCNF()
+    formula.nv = len(clauses.variables)
+    # RC2 edits its soft clauses, and raises on an empty one: that is a cost which every assignment pays.
+    formula.hard = clauses.hard
+    formula.soft = [list(clause) for clause in clauses.soft if clause]
+    formula.wght = [weight for clause, weight in zip(clauses.soft, clauses.weights, strict=True) if clause]
+    unavoidable = sum(clauses.weights) - sum(formula.wght)
+    stopping = False
+
+    def report(model: Sequence[int]) -> None:
+        true = set(model)
+        channel.found([number in true for number in range(1, formula.nv + 1)])
+
+    # The stratified solver needs soft clauses, and gains nothing where all weigh the same.
+    class Solver(RC2Stratified if len(set(formula.wght)) > 1 else RC2):  # type: ignore[misc]
+        def _call_oracle(self, assumptions: Sequence[int] = (), expect_interrupt: bool = False) -> bool | None:
+            # RC2 would take an interrupted call for a refutation, and leaves its inner calls uninterruptible.
+            satisfiable = None if stopping else self.oracle.solve_limited(assumptions, expect_interrupt=True)
+            if stopping:
+                raise OutOfBudgetError
+            if expect_interrupt:
+                channel.bounded(unavoidable + self.cost)
+                if satisfiable:
+                    report(self.oracle.get_model())
+            return satisfiable
+
+    solvers: list[Solver] = []
+
+    def work() -> bool:
+        solvers.append(solver := Solver(formula, solver="g4", adapt=len(formula.soft) < 5000, exhaust=True, minz=True))
+        with suppress(OutOfBudgetError):
+            # The hard clauses alone give a first answer, or show that there is none.
+            if solver._call_oracle(expect_interrupt=True) and solver.compute(expect_interrupt=True) is None:
+                raise RuntimeError("RC2 found no optimum of satisfiable clauses. This is a bug in bayesat.")
+            return True
+        return False
+
+    def stop() -> None:
+        nonlocal stopping
+        stopping = True
+        for solver in solvers:
+            solver.oracle.interrupt()
+
+    return channel.supervise(work, stop)

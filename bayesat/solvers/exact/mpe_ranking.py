@@ -1,0 +1,118 @@
+"""The K most probable explanations, by Lawler's partition of what is left after each one.
+
+The rest splits into parts: those that first differ from the last answer at a given variable, in a given state. A
+plan's messages bound each part, so only parts that could hold the next answer are ever solved.
+"""
+
+import heapq
+from collections.abc import Callable, Iterator
+from copy import copy
+from itertools import count
+from math import inf
+
+import numpy as np
+
+from bayesat.inference.conditioning import Conditioned
+from bayesat.inference.decoding import decode, least_cost, slice_of
+from bayesat.inference.planning import Buckets, Plan
+from bayesat.jit import lean_kernel
+from bayesat.models.graph import FactorGraph, Floats, Ints
+from bayesat.problems.mpe import MPE
+from bayesat.solvers.run import OutOfBudgetError, Run
+
+
+def rank(problem: MPE, run: Run, conditioned: Conditioned, plan: Plan, solver: Callable[[MPE, Run], None]) -> None:
+    """Fill `run.ranking`, given the optimum in `run.best`. `solver` solves a part where the plan is not exact."""
+    # A part is (cost or bound, whether unsolved, tie-breaker, states, the number of variables that it leaves open).
+    ticket = count()
+    parts = [(0.0, False, next(ticket), conditioned.reduced(run.best), len(plan.order), -1)]
+    while parts and len(run.ranking) < (run.top or 1):
+        _, unsolved, _, states, open_, state = heapq.heappop(parts)
+        if unsolved:
+            run.check()
+            states = states.copy()
+            states[plan.order[open_]] = state
+            best = (
+                decode(plan, states, open_)
+                if plan.exact
+                else _solve(problem, run, conditioned, plan.order[:open_], states, solver)
+            )
+            if best is not None and (value := problem.score(conditioned.original(best))) is not None:
+                heapq.heappush(parts, (-value, False, next(ticket), best, open_, -1))
+        else:
+            run.ranking.append(conditioned.original(states))
+            for bound, position, other in _deviations(plan, conditioned, states, open_, run):
+                heapq.heappush(parts, (bound, True, next(ticket), states, position, other))
+
+
+def _deviations(
+    plan: Plan, conditioned: Conditioned, states: Ints, open_: int, run: Run
+) -> Iterator[tuple[float, int, int]]:
+    """The bound, the position in the order and the state of each part that could be among the answers still wanted."""
+    start = conditioned.domains.start
+    bounds = np.full(len(conditioned.domains.states), inf)
+    _bound_deviations(
+        plan.graph, plan.buckets, plan.order, plan.steps.variable, states, start, least_cost(plan), bounds
+    )
+    positions = np.full(len(start), len(plan.order))
+    positions[plan.order] = np.arange(len(plan.order))
+    places = np.flatnonzero(bounds < inf)
+    variables = np.searchsorted(start, places, side="right") - 1
+    kept = np.flatnonzero((positions[variables] < open_) & (places != (start + states)[variables]))
+    if plan.exact:
+        kept = kept[np.argsort(bounds[places[kept]], kind="stable")[: (run.top or 1) - len(run.ranking)]]
+    places, variables = places[kept], variables[kept]
+    return zip(
+        bounds[places].tolist(), positions[variables].tolist(), (places - start[variables]).tolist(), strict=True
+    )
+
+
+def _solve(
+    problem: MPE, run: Run, conditioned: Conditioned, free: Ints, states: Ints, solver: Callable[[MPE, Run], None]
+) -> Ints | None:
+    part = copy(problem)
+    part.observed = conditioned.original(states)
+    part.observed[free] = -1
+    inner = Run(part, run.budget, run.seed, run.threads, run.memory // 2)
+    inner.evaluations = run.evaluations
+    try:
+        solver(part, inner)
+    finally:
+        run.evaluations, inner.cancelled = inner.evaluations, True
+    if not inner.proved:
+        raise OutOfBudgetError
+    return None if inner.best is None else conditioned.reduced(inner.best)
+
+
+@lean_kernel
+def _bound_deviations(
+    graph: FactorGraph,
+    buckets: Buckets,
+    order: Ints,
+    origin: Ints,
+    states: Ints,
+    start: Ints,
+    bound: float,
+    bounds: Floats,
+) -> None:
+    """Walk down the assignment. At each variable, the messages that it sent give way to the factors in its bucket."""
+    originals = len(graph.scope_start) - 1 - len(origin)
+    for bucket in range(len(buckets.first)):
+        factor = buckets.first[bucket]
+        while factor >= originals:
+            place = start[origin[factor - originals]]
+            sent = graph.tables[slice_of(graph, factor, np.int64(-1), states)[0]]
+            bounds[place] = sent if bounds[place] == inf else bounds[place] + sent
+            factor = buckets.following[factor]
+    for position in range(len(order) - 1, -1, -1):
+        variable = order[position]
+        bound -= bounds[start[variable]]
+        for state in range(graph.cardinalities[variable]):
+            bounds[start[variable] + state] = bound
+        factor = buckets.first[variable]
+        while factor >= 0:
+            place, stride = slice_of(graph, factor, variable, states)
+            for state in range(graph.cardinalities[variable]):
+                bounds[start[variable] + state] += graph.tables[place + state * stride]
+            factor = buckets.following[factor]
+        bound = bounds[start[variable] + states[variable]]

@@ -1,0 +1,113 @@
+"""`auto` for MPE, MAX-SAT and ILP: several exact routes that share one incumbent and one bound."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import suppress
+from math import inf
+
+from bayesat import clock
+from bayesat.errors import LimitError
+from bayesat.problems.linear import ILP, MaxSat
+from bayesat.problems.mpe import MPE
+from bayesat.solvers.run import OutOfBudgetError, Run
+
+#: The search works alone for this much effort, in table cells: most networks end there.
+_HEAD_START = 3e7
+#: On one thread, what the library solvers get for each second of the search.
+_LIBRARY_SHARE = 0.4
+
+
+def solve_mpe(problem: MPE, run: Run) -> None:
+    """Mini-bucket search leads. Clause learning and linear programming join in where it is slow to finish."""
+    with clock.stopped():
+        from bayesat.solvers.exact.mpe_search import rounds
+
+    libraries = _Libraries(problem, run, ["rc2", "cp-sat"])
+    began = clock.now()
+    try:
+        for effort in rounds(problem, run, run.memory * 3 // 4):
+            # Without any feasible assignment so far, the zeros are the hard part, and that is what clause learning is for.
+            due = effort >= _HEAD_START or (run.best is None and effort >= _HEAD_START / 30)
+            if due and run.budget.evaluations is None:
+                if run.threads > 1:
+                    libraries.start_beside(run.threads - 1)
+                else:
+                    libraries.take_turn((clock.now() - began) * _LIBRARY_SHARE)
+            if run.proved:
+                return
+            began = clock.now()
+    finally:
+        libraries.finish()
+
+
+def solve_maxsat(problem: MaxSat, run: Run) -> None:
+    """Core-guided search and CP-SAT take turns of growing length, or run side by side."""
+    if run.budget.evaluations is not None:
+        return _Libraries(problem, run, ["rc2"]).take_turn(inf)
+    leader = _Libraries(problem, run, ["rc2"] if run.threads > 1 else ["rc2", "cp-sat"])
+    follower = _Libraries(problem, run, ["cp-sat"])
+    try:
+        leader.take_turn(0.2)
+        if run.threads > 1 and not run.proved:
+            follower.start_beside(run.threads - 1)
+        leader.take_turns()
+    finally:
+        follower.finish()
+
+
+def solve_ilp(problem: ILP, run: Run) -> None:
+    with clock.stopped():
+        from bayesat.solvers.exact.compiled import cp_sat
+
+    cp_sat(problem, run)
+
+
+class _Libraries:
+    """Compiled routes, each encoded when it is first needed. One that cannot take the problem drops out."""
+
+    def __init__(self, problem: MPE | MaxSat, run: Run, routes: list[str]) -> None:
+        self._problem, self._run = problem, run
+        self._attempts = dict.fromkeys(routes)
+        self._thread: threading.Thread | None = None
+
+    def take_turn(self, seconds: float, threads: int = 1) -> None:
+        """Give each route in turn its share of the seconds. Libraries cannot resume, so each starts afresh."""
+        with clock.stopped():
+            from bayesat.solvers.exact.compiled import compile_route
+
+        for route in list(self._attempts):
+            if self._run.proved:
+                return
+            self._run.check()
+            try:
+                attempt = self._attempts[route] = self._attempts[route] or compile_route(
+                    route, self._problem, self._run
+                )
+                attempt(threads, clock.now() + seconds / len(self._attempts))
+            except LimitError:
+                del self._attempts[route]
+
+    def take_turns(self, threads: int = 1) -> None:
+        for seconds in self._turn_lengths():
+            self.take_turn(seconds, threads)
+
+    def start_beside(self, threads: int) -> None:
+        def work() -> None:
+            with suppress(OutOfBudgetError):
+                self.take_turns(threads)
+
+        if self._thread is None:
+            self._thread = threading.Thread(target=work, daemon=True)
+            self._thread.start()
+
+    def finish(self) -> None:
+        if self._thread is not None:
+            self._run.cancelled = not self._run.proved
+            self._thread.join()
+
+    def _turn_lengths(self) -> Iterator[float]:
+        seconds = 2.0
+        while len(self._attempts) > 1 and not self._run.proved:
+            yield seconds
+            seconds *= 4
+        yield inf
