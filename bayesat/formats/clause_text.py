@@ -8,11 +8,11 @@ from itertools import islice
 from typing import NoReturn
 
 from bayesat.errors import InputError, LimitError
+from bayesat.formats.limits import MOST_DIGITS
 from bayesat.models.formula import Clause, numbered
 
 #: A file may have this many more variables than it has characters, that is, variables that it cannot be using.
 MOST_UNUSED_VARIABLES = 1_000_000
-MOST_DIGITS = 100_000
 
 # Each pattern starts at a newline, which the regular expression engine finds far faster than a line's start.
 _COMMENT = re.compile(r"\n[^\S\n]*+[cC#].*")

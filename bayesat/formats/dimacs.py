@@ -51,13 +51,16 @@ def read_formula(file: ClauseText) -> Formula:
 
 
 def render(model: Formula | QuantifiedFormula) -> str:
-    """A formula that is not clauses gains a variable for each gate. Those are determined, so the count is kept."""
+    """A formula that is not clauses gains a variable for each gate. Those are determined, so the count is kept, and
+    `c p show` lists only the others, so a majority is kept too.
+    """
     formula, exists, probabilities, inner = as_quantified(model)
     if exists or probabilities:
         raise InputError("DIMACS CNF cannot hold quantifiers or probabilities: write a .sdimacs file.")
     count, clauses = clause_form(formula)
     lines = [*name_comments(formula.variables), f"p cnf {count} {len(clauses)}"]
-    if hidden := set(inner):
+    hidden = set(inner)
+    if hidden or count > len(formula.variables):
         shown = [str(number) for number, name in enumerate(formula.variables, 1) if name not in hidden]
         lines.append(" ".join(["c p show", *shown, "0"]))
     return "\n".join([*lines, *clause_lines(clauses, count), ""])

@@ -5,14 +5,13 @@ import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from decimal import Context
 from fractions import Fraction
 from functools import lru_cache
 
 from bayesat.errors import InputError, LimitError
-from bayesat.formats.clause_text import MOST_DIGITS
-from bayesat.formats.exact_text import decimal_text
-from bayesat.models.numbers import as_fraction
+from bayesat.formats.decimals import decimal_text
+from bayesat.formats.limits import MOST_DIGITS
+from bayesat.models.numbers import as_fraction, fraction_text
 from bayesat.models.program import LinearProgram, Sense
 from bayesat.names import listing
 
@@ -60,7 +59,7 @@ def written(number: Number) -> str:
     """Exact where a decimal can be; otherwise to more digits than a solver's floats hold."""
     if type(number) is int and abs(number) < 10**18:
         return str(number)
-    return decimal_text(number) or str(Context(prec=20).divide(number.numerator, number.denominator))
+    return fraction_text(number) if number.denominator == 1 else decimal_text(Fraction(number), 20)
 
 
 @lru_cache(maxsize=4096)

@@ -1,13 +1,14 @@
 """SDIMACS: clauses under a prefix of existential (`e`) and random (`r`) variables."""
 
 import re
+from decimal import Decimal
 from fractions import Fraction
 from itertools import groupby
 
 from bayesat.errors import InputError
 from bayesat.formats.clause_text import ClauseText, clause_lines, name_comments
+from bayesat.formats.decimals import decimal_text
 from bayesat.formats.dimacs import QuantifiedFormula, as_quantified, clause_form, read_formula
-from bayesat.formats.exact_text import decimal_text
 from bayesat.models.formula import Formula
 from bayesat.models.numbers import as_fraction, fraction_text
 
@@ -72,6 +73,11 @@ def _chance(file: ClauseText, place: int, word: str) -> Fraction:
     return chance
 
 
+def _chance_text(chance: Fraction) -> str:
+    decimal = Decimal(decimal_text(chance))
+    return f"{decimal:f}" if decimal == chance else fraction_text(chance)
+
+
 def render(model: Formula | QuantifiedFormula) -> str:
     """Variables added for gates go in the inner block, where they change no share.
 
@@ -89,7 +95,7 @@ def render(model: Formula | QuantifiedFormula) -> str:
         blocks = [("r 0.5", [str(count)])]
     else:
         runs = groupby(random, lambda name: probabilities.get(name, _FAIR))
-        blocks = [(f"r {decimal_text(p) or fraction_text(p)}", [numbers[name] for name in run]) for p, run in runs]
+        blocks = [(f"r {_chance_text(p)}", [numbers[name] for name in run]) for p, run in runs]
     blocks = [("e", [numbers[name] for name in exists]), *blocks, ("e", last)]
     prefix = [f"{quantifier} {' '.join(members)} 0" for quantifier, members in blocks if members]
     header = f"p cnf {count} {len(clauses)}"

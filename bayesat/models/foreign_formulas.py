@@ -31,6 +31,8 @@ def to_formula(source: Any) -> Formula:
         return source
     if isinstance(source, str):
         return parse_formula(source)
+    if hasattr(source, "formula") and hasattr(source, "inner"):
+        raise InputError("This formula has quantifiers or a projection: pass its .formula, and its .inner as inner=.")
     if isinstance(source, list | tuple):
         return _from_clauses(source, 0)
     if isinstance(source, bool) or _comes_from(source, "sympy"):

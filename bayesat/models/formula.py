@@ -6,6 +6,7 @@ from functools import cached_property
 from itertools import pairwise
 from typing import Any, Literal, NamedTuple, cast
 
+from bayesat.display import Displayed
 from bayesat.errors import InputError
 from bayesat.names import first_repeat
 
@@ -40,7 +41,7 @@ def gate_value(operator: Operator, inputs: Sequence[bool]) -> bool:
 
 
 @dataclass(frozen=True)
-class Formula:
+class Formula(Displayed):
     """Nodes 0..n-1 are the variables, and node n + j is gate j, which reads earlier nodes only.
 
     A variable that no gate reads still counts: it doubles the number of models.

@@ -4,7 +4,7 @@ import pysat.formula as pysat
 import pytest
 from hypothesis import given
 
-from bayesat import Count, EMajSat, Formula, InputError, LimitError, WeightedClauses
+from bayesat import Count, EMajSat, Formula, InputError, LimitError, MajSat, WeightedClauses
 from bayesat.formats import dimacs, sdimacs, wcnf
 from bayesat.solvers.oracle import optimum
 from tests.exporting.models import assignments, random_clauses, random_formula, truth_table
@@ -31,10 +31,12 @@ def test_projection_lines_are_honoured_and_kept():
 
 
 @given(rngs)
-def test_writing_any_formula_keeps_its_count(rng):
+def test_writing_any_formula_keeps_its_count_and_its_share(rng):
     formula = random_formula(rng, gates=5)
-    again = dimacs.parse(dimacs.render(formula), "f")
-    assert optimum(Count(again))[0] == sum(truth_table(formula, formula.variables))
+    again = dimacs.as_quantified(dimacs.parse(dimacs.render(formula), "f"))
+    table = truth_table(formula, formula.variables)
+    assert optimum(Count(again.formula))[0] == sum(table)
+    assert optimum(MajSat(again.formula, inner=again.inner))[0] == Fraction(sum(table), len(table))
 
 
 @given(rngs)

@@ -1,0 +1,27 @@
+"""bayesat decode: read an outside solver's solution as an answer to the source problem."""
+
+from typing import Annotated
+
+from typer import Argument
+
+from bayesat.cli import options as shared
+from bayesat.cli.output import print_json
+
+
+def command(
+    file: Annotated[str, Argument(metavar="FILE", help="What `bayesat reduce` wrote; its codebook lies beside it.")],
+    solution: Annotated[str, Argument(metavar="SOLUTION", help="The solver's output, or - for standard input.")],
+    json: shared.Json = False,
+) -> None:
+    """Turn an outside solver's solution back into named states, and score it on the source problem.
+
+    Example: bayesat decode asia.wcnf solver.out
+    """
+    from bayesat.cli.results import print_result
+    from bayesat.formats.decoding import decode
+
+    result = decode(file, solution)
+    if json:
+        print_json(result.to_dict())
+    else:
+        print_result(result)

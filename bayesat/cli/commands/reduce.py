@@ -1,0 +1,119 @@
+"""bayesat reduce: write a reduction's target for an outside solver."""
+
+import shlex
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from bayesat.cli import options as shared
+from bayesat.cli.output import note, print_json
+from bayesat.names import listing
+
+_LONGEST_NUMBER = 60
+_LONGEST_COMMAND = 400
+
+
+def command(
+    reduction: Annotated[
+        str, Argument(metavar="REDUCTION", help="A name from `bayesat list`, a chain such as a,b,c, or file.py:name.")
+    ],
+    source: shared.Input,
+    output: Annotated[
+        Path, Option("--output", "-o", metavar="FILE", help="Its suffix names the format: .wcnf, .lp, .mps, .uai, ...")
+    ],
+    evidence: shared.Evidence = None,
+    evidence_file: shared.EvidenceFile = None,
+    query: shared.Query = None,
+    query_file: shared.QueryFile = None,
+    targets: shared.Targets = None,
+    exists: shared.Exists = None,
+    size: shared.Size = None,
+    threshold: shared.Threshold = None,
+    presolve: Annotated[bool, Option("--presolve", help="Simplify an MPE problem before encoding it.")] = False,
+    scale: Annotated[int | None, Option(metavar="S", min=1, help="Round MPE's weights to whole -S ln p.")] = None,
+    old_wcnf: Annotated[bool, Option("--old-wcnf", help="Write WCNF with a p wcnf header, as before 2022.")] = False,
+    json: shared.Json = False,
+) -> None:
+    """Reduce an instance, and write the target to a standard file with a codebook beside it.
+
+    Example: bayesat reduce mpe-to-maxsat asia -e dysp=yes -o asia.wcnf
+    """
+    from bayesat.formats.exporting import export, output_format
+    from bayesat.formats.problems import load_problem
+    from bayesat.reductions.catalogue import find_reduction
+
+    chosen = find_reduction(reduction)
+    output_format(chosen, output)
+    problem, notes, inputs = load_problem(
+        chosen.source.kind,
+        source,
+        evidence=evidence or (),
+        evidence_file=evidence_file,
+        query=query,
+        query_file=query_file,
+        targets=targets,
+        exists=exists,
+        size=size,
+        threshold=threshold,
+    )
+    settings: dict[str, Any] = {name: value for name, value in (("presolve", presolve), ("scale", scale)) if value}
+    exported = export(chosen, problem, output, old_wcnf=old_wcnf, inputs=inputs, **settings)
+    files, notes = list(map(str, exported.files)), notes + exported.notes
+    if not chosen.sound:
+        notes.insert(0, f"Warning: {chosen.name} is UNSOUND. {chosen.flaw}")
+    if json:
+        print_json({**exported.about, "file": files[0], "codebook": files[-1], "files": files, "notes": notes})
+    else:
+        for label, text in _summary(exported.about, chosen.target.title, files):
+            print(f"{label:<10} {text}")
+    for text in notes:
+        note(text)
+
+
+def _summary(about: Mapping[str, Any], title: str, files: list[str]) -> Iterator[tuple[str, str]]:
+    yield "Reduction", f"{about['reduction']} ({about['kind'] if about['sound'] else 'UNSOUND'})"
+    yield "Target", f"{title}: " + ", ".join(f"{count:,} {what}" for what, count in about["counts"].items())
+    if about.get("evidence"):
+        yield "Evidence", listing(f"{name}={state}" for name, state in about["evidence"].items())
+    for role in ("query", "targets", "exists"):
+        if about.get(role):
+            yield role.capitalize(), listing(about[role])
+    if about.get("size") is not None:
+        yield "Size", str(about["size"])
+    if about["threshold"] is not None:
+        short = len(about["threshold"]) <= _LONGEST_NUMBER
+        threshold = about["threshold"] if short else "a long fraction, which --json and the codebook give"
+        yield "Yes if", f"the best {_measure(about['problem'])} is {about['comparison']} {threshold}"
+    if about.get("digits"):
+        yield "Digits", f"{about['digits']} for entries that no decimal equals"
+    if about["rounding_bound"] is not None:
+        yield "Rounding", f"an optimum of this file is within {about['rounding_bound']:.3g} of the best ln P"
+    yield "Wrote", ", ".join(files)
+    if len(solving := shlex.join(_solve_command(about, files[0]))) <= _LONGEST_COMMAND:
+        yield "Solve", solving
+    if about["problem"] not in ("evidence", "count", "majsat"):
+        yield "Decode", shlex.join(["bayesat", "decode", files[0], "SOLUTION"])
+
+
+def _measure(kind: str) -> str:
+    from bayesat.problems.catalogue import PROBLEMS
+
+    return PROBLEMS[kind].value_name.removeprefix("ln ")
+
+
+def _solve_command(about: Mapping[str, Any], file: str) -> Iterator[str]:
+    kind = about["problem"]
+    yield from ("bayesat", "solve", kind, file)
+    if about["format"] != "uai":
+        yield from (f"--evidence={name}={state}" for name, state in about.get("evidence", {}).items())
+    for role in ("targets",) if about["format"] == "uai" else ("query",):
+        if role in about:
+            names = ('"' + name.replace('"', '""') + '"' if {",", '"'} & set(name) else name for name in about[role])
+            yield f"--{role}={','.join(names)}"
+    if kind in ("mre", "ep-majsat") and about["size"] is not None:
+        yield f"--size={about['size']}"
+    # The command line asks for a value above the threshold, or for a cost that is not.
+    if kind != "sat" and about["comparison"] in (("<=", ">=") if kind in ("maxsat", "ilp") else (">",)):
+        yield f"--threshold={about['threshold']}"
