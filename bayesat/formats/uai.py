@@ -136,9 +136,7 @@ def _check_scopes(cardinalities: Ints, arity: Ints, scopes: Ints) -> None:
     # In logarithms, since a product of sizes can overflow.
     sizes = np.bincount(factors, np.log(cardinalities)[scopes])
     entries = np.exp(np.minimum(sizes, log(2 * limits.MOST_ENTRIES))).sum()
-    limits.require_within(
-        round(entries), limits.MOST_ENTRIES, "table entries in the functions that the header promises"
-    )
+    limits.require_within(round(entries), limits.MOST_ENTRIES, "table entries that the header promises")
 
 
 def _table_starts(values: Floats, first: int, graph: FactorGraph) -> Ints:

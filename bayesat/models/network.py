@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from bayesat.display import Displayed
 from bayesat.errors import InputError
 from bayesat.models.graph import FactorGraph, Floats, Ints, lay_out, starts_of
 from bayesat.models.node import Node, flat_table
@@ -25,7 +26,7 @@ Fractions = NDArray[np.object_]
 ExactEntries = Fractions | Callable[[], Fractions | None] | None
 
 
-class Network:
+class Network(Displayed):
     """A Bayesian network, or with `directed` false any product of non-negative tables.
 
     In a directed network, factor i is the table of variable i, and its scope is the parents followed by i.
