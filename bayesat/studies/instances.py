@@ -75,19 +75,21 @@ def _key(problem: Problem, networks: dict[int, str]) -> str:
         import cloudpickle
 
         return digest(cloudpickle.dumps(problem))
-    if not isinstance(problem, NetworkProblem):
+    if not isinstance(problem, NetworkProblem) or problem.threshold is not None:
         return digest(problem_to_data(problem))
     # Many cases share one network, whose tables are too large to spell out for each.
     if id(problem.network) not in networks:
         networks[id(problem.network)] = _network_key(problem.network)
     question = [getattr(problem, name, None) for name in ("kind", "evidence", "query", "targets", "size", "strict")]
-    return digest(networks[id(problem.network)], question, str(problem.threshold))
+    return digest(networks[id(problem.network)], question)
 
 
 def _network_key(network: Network) -> str:
     graph = network.graph
     arrays = (array.tobytes() for array in (graph.scope_start, graph.scopes, graph.tables))
-    exact = () if network.fractions is None else network.fractions
+    # Beyond its float, an entry's digits matter only where the float underflows.
+    tiny = np.flatnonzero((graph.tables < 1e-300) & np.isfinite(network.costs.tables))
+    exact = network.exact_entries(tiny) if len(tiny) else []
     fractions = [(hex(entry.numerator), hex(entry.denominator)) for entry in exact]
     return digest(network.names, network.states, network.directed, fractions, *arrays)
 

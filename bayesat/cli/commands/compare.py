@@ -3,7 +3,6 @@
 import sys
 from collections.abc import Callable
 from contextlib import redirect_stdout
-from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Exit, Option
@@ -11,6 +10,7 @@ from typer import Argument, Exit, Option
 from bayesat.cli import options
 from bayesat.cli.output import INTERRUPTED, note, print_json
 from bayesat.cli.progress import progress
+from bayesat.cli.study_options import Scheduler, Status, StudyFolder, Workers
 from bayesat.errors import InputError
 from bayesat.names import match
 
@@ -50,19 +50,14 @@ def command(
     ] = None,
     seeds: Annotated[int, Option(metavar="N", help="Repeat each run with this many seeds.")] = 1,
     seed: Annotated[int, Option(metavar="N", help="The first seed, which also samples the cases.")] = 0,
-    output: Annotated[
-        Path | None,
-        Option("--output", "-o", metavar="FOLDER", help="Keep the runs, tables and plots here, and resume."),
-    ] = None,
+    output: StudyFolder = None,
     proof_time: Annotated[float, Option(metavar="S", help="Seconds to prove each optimum; 0 for none.")] = 5.0,
     timeout: Annotated[
         float, Option(metavar="S", help="A run has hung this long after its time limit, or its last evaluation.")
     ] = 30.0,
     retry: Annotated[bool, Option("--retry", help="Make the stored runs that failed again.")] = False,
-    workers: Annotated[
-        int | None, Option(metavar="N", help="Worker processes (default: one for each core); 0 for none.")
-    ] = None,
-    scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster.")] = None,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
     threads: Annotated[int, Option(metavar="N", help="Cores for each run.")] = 1,
     memory: options.Memory = 4.0,
     json: options.Json = False,
@@ -74,9 +69,9 @@ def command(
 
     budgets = _numbers(time_limit, float, "--time-limit"), _numbers(evaluations, _whole, "--evaluations")
     sampling = None if cases is None and observe is None else Sampling(1 if cases is None else cases, observe, seed)
-    status = ["Loading"]
+    status = Status()
     # A user's solver may print.
-    with redirect_stdout(sys.stderr), progress(lambda: status[-1]):
+    with redirect_stdout(sys.stderr), progress(status):
         gathered = gather(
             match(problem, list(PROBLEMS), "problem"),
             inputs,
@@ -106,7 +101,7 @@ def command(
             threads=threads,
             memory=memory,
             retry=retry,
-            progress=lambda text: status.__setitem__(-1, text),
+            progress=status.set,
         )
     refusals = {row.message if row.status == "refused" else None for row in study.rows}
     if len(refusals) == 1 < len(study.plan.entrants) and None not in refusals:

@@ -1,0 +1,134 @@
+"""What the reproductions share: their settings, their networks and tables that set our numbers by the paper's."""
+
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from bayesat.errors import InputError
+from bayesat.formats import load
+from bayesat.formats.catalogue import FORMATS, NETWORK
+from bayesat.formats.files import split_name, write_text
+from bayesat.formats.known import KNOWN_NAMES
+from bayesat.models.network import Network
+from bayesat.studies import Study, compare, markup
+from bayesat.studies.entrants import Solvers
+from bayesat.studies.instances import Problems
+from bayesat.studies.markup import Table
+from bayesat.studies.records import FAILURES
+
+if TYPE_CHECKING:
+    from bayesat.studies.plots import Plot
+
+
+class Setting(NamedTuple):
+    quick: bool = False
+    #: A folder with the networks that no package ships.
+    data: Path | None = None
+    output: Path | None = None
+    seed: int = 0
+    workers: int | None = None
+    scheduler: str | None = None
+    progress: Callable[[str], None] = lambda text: None
+
+    def study(self, name: str, problems: Problems, solvers: Solvers, **options: Any) -> Study:
+        """A study in which every run gave a result: a table with holes would mislead."""
+        workers = 0 if self.quick and self.workers is None and self.scheduler is None else self.workers
+        study = compare(
+            problems,
+            solvers,
+            seeds=[self.seed],
+            output=self.output and self.output / name,
+            workers=workers,
+            scheduler=self.scheduler,
+            retry=True,
+            timeout=600,
+            progress=lambda text: self.progress(f"{name}. {text}"),
+            **options,
+        )
+        if study.interrupted:
+            raise KeyboardInterrupt
+        for row in study.rows:
+            if row.status in FAILURES:
+                raise InputError(f"{row.solver} gave no result on {row.instance} ({row.status}): {row.message}")
+        return study
+
+    def network(self, name: str) -> Network | str:
+        """The network from the data folder or by its known name; or else why there is none."""
+        self.progress(f"Loading {name}")
+        suffixes = {suffix for entry in FORMATS.values() if entry.holds == NETWORK for suffix in entry.suffixes}
+        for path in sorted(self.data.iterdir()) if self.data else ():
+            if split_name(path)[0].lower() == name and split_name(path)[1] in suffixes:
+                return load(path)
+        if name not in KNOWN_NAMES:
+            return "not in the --data folder" if self.data else "needs --data"
+        try:
+            return load(name)
+        except InputError:
+            return "needs the networks extra"
+
+
+class Pair(NamedTuple):
+    """One row, as measured and as published. None is a missing number, and text in place of ours says why."""
+
+    label: str
+    ours: Sequence[Any] | str
+    paper: Sequence[Any]
+
+
+class Comparison(NamedTuple):
+    title: str
+    headings: Sequence[str]
+    pairs: Sequence[Pair]
+    #: How floats are written: for all columns, or for each.
+    formats: str | Sequence[str] = "g"
+    caption: str = ""
+
+    def table(self) -> Table:
+        count = len(self.headings) - 1
+        formats = [self.formats] * count if isinstance(self.formats, str) else self.formats
+        rows, absent = [], []
+        for label, ours, paper in self.pairs:
+            if isinstance(ours, str):
+                absent.append(f"{label}: {ours}.")
+                rows.append([label, "absent", *[""] * count])
+            else:
+                rows.append([label, "ours", *map(_text, ours, formats)])
+            rows.append(["", "paper", *map(_text, paper, formats)])
+        caption = " ".join(filter(None, [self.caption, *absent]))
+        return Table(self.title, [self.headings[0], "", *self.headings[1:]], rows, 2, caption)
+
+
+class Reproduction(NamedTuple):
+    name: str
+    paper: str
+    quick: bool
+    comparisons: list[Comparison]
+    draw: Callable[[], Iterable["Plot"]] = tuple
+
+    def page(self) -> list[str | Table]:
+        scale = "This is the quick run, on far fewer instances than the paper's." * self.quick
+        return [f"{self.paper}. {scale}".strip(), *(comparison.table() for comparison in self.comparisons)]
+
+    def to_dict(self) -> dict[str, Any]:
+        tables = [
+            {"title": title, "columns": headings[1:], "rows": [pair._asdict() for pair in pairs], "caption": caption}
+            for title, headings, pairs, _, caption in self.comparisons
+        ]
+        return {"paper": self.paper, "quick": self.quick, "tables": tables}
+
+    def save(self, folder: Path) -> Path:
+        """Write the tables and figures, and return the page that holds them all."""
+        from bayesat.studies.report import document, save_plots
+
+        page = self.page()
+        write_text(folder / f"{self.name}.md", markup.markdown(page))
+        write_text(folder / f"{self.name}.tex", markup.latex(page))
+        body = markup.html(page) + save_plots(self.draw(), folder)
+        write_text(folder / f"{self.name}.html", document(f"Reproduction: {self.name}", body))
+        return folder / f"{self.name}.html"
+
+
+def _text(value: Any, format: str) -> str:
+    if value is None:
+        return "-"
+    return f"{value:{format}}" if isinstance(value, float) else f"{value:,}" if isinstance(value, int) else value
