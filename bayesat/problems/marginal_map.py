@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
+from math import exp, inf
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,9 @@ from bayesat.inference.rational import exact_probability
 from bayesat.models.graph import Ints
 from bayesat.problems.base import Assignment, Candidate
 from bayesat.problems.observed import NetworkProblem
+
+#: The posterior needs P(e), which can be far harder than the answer. It is left out past this many cells.
+MOST_POSTERIOR_CELLS = 1 << 25
 
 
 class MarginalMAP(NetworkProblem):
@@ -43,6 +47,23 @@ class MarginalMAP(NetworkProblem):
 
     def exact(self, candidate: Candidate) -> Fraction | None:
         return exact_probability(self.network, self.fixed_states(candidate)) or None
+
+    def score(self, candidate: Candidate) -> float | None:
+        from bayesat.inference.summation import log_probability
+
+        value = log_probability(self.network, self.fixed_states(candidate))
+        return None if value == -inf else value
+
+    def details(self, candidate: Candidate) -> Mapping[str, float]:
+        from bayesat.inference.ordering import best_order
+        from bayesat.inference.summation import log_probability, relevant_part
+
+        if best_order(relevant_part(self.network, self.observed).graph, most_tries=20).cells > MOST_POSTERIOR_CELLS:
+            return {}
+        value = self.score(candidate)
+        if value is None:
+            return {}
+        return {"posterior": min(1.0, exp(value - log_probability(self.network, self.observed)))}
 
     def fixed_states(self, candidate: Candidate) -> Ints:
         """The states of the query and observed variables, and -1 for those that are summed out."""

@@ -1,16 +1,37 @@
 """Most Relevant Explanation."""
 
 from collections.abc import Iterable, Mapping
-from math import inf
-from typing import Any
+from math import exp, inf, log
+from sys import float_info
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from bayesat.errors import InputError
 from bayesat.inference.rational import exact_probability
 from bayesat.models.graph import Ints
-from bayesat.problems.base import Assignment, Candidate, Exact
+from bayesat.problems.base import Assignment, Candidate, Exact, Value
 from bayesat.problems.observed import NetworkProblem
+
+if TYPE_CHECKING:
+    from bayesat.inference.summation import Split
+
+
+def gbf_from_log(value: float) -> float:
+    """A GBF past the range of floats overflows to infinity."""
+    return exp(value) if value < log(float_info.max) else inf
+
+
+def count_explanations(cardinalities: Iterable[int], size: int | None = None) -> int:
+    """The number of ways to set some of these variables, or exactly `size` of them.
+
+    >>> count_explanations([2, 2, 3]), count_explanations([2, 2, 3], 2)
+    (35, 16)
+    """
+    by_size = [1]
+    for states in cardinalities:
+        by_size = [same + states * fewer for same, fewer in zip([*by_size, 0], [0, *by_size], strict=True)]
+    return sum(by_size[1:] if size is None else by_size[size : size + 1])
 
 
 class MRE(NetworkProblem):
@@ -43,10 +64,16 @@ class MRE(NetworkProblem):
         if size is not None and not 1 <= size <= len(self.target_variables):
             raise InputError(f"The size must be from 1 to {len(self.target_variables)}, the number of targets.")
         self.size = size
+        self._last_weighed: tuple[bytes, Split, Split] | None = None
 
     @property
     def targets(self) -> tuple[str, ...]:
         return tuple(self.network.names[variable] for variable in self.target_variables)
+
+    @property
+    def space(self) -> int:
+        """The size of the solution space: all explanations, admissible or not, or all of the size asked for."""
+        return count_explanations(self.network.graph.cardinalities[self.target_variables].tolist(), self.size)
 
     def witness(self, candidate: Candidate) -> Assignment:
         return self.named(self.explanation(candidate))
@@ -62,6 +89,42 @@ class MRE(NetworkProblem):
             return None
         joint = exact_probability(self.network, self.with_evidence(states))
         return inf if joint == evidence else joint * (total - prior) / (prior * (evidence - joint))
+
+    def score(self, candidate: Candidate) -> float | None:
+        from bayesat.inference.relevance import log_gbf
+
+        value = log_gbf(*self._weigh(candidate))
+        return None if value is None else gbf_from_log(value)
+
+    def reported(self, exact: Exact) -> Value:
+        return inf if exact > float_info.max else float(max(exact, -float_info.max))
+
+    def details(self, candidate: Candidate) -> Mapping[str, float]:
+        """The prior and posterior; and ln GBF, where the GBF is finite but too large for a float."""
+        from bayesat.inference.relevance import log_gbf
+
+        prior, joint = self._weigh(candidate)
+        details = {"prior": exp(prior.inside - prior.total), "posterior": exp(joint.inside - joint.total)}
+        value = log_gbf(prior, joint)
+        if value is not None and value < gbf_from_log(value) == inf:
+            details["ln_gbf"] = value
+        return details
+
+    def _weigh(self, candidate: Candidate) -> tuple["Split", "Split"]:
+        """The masses of an explanation and of its complement, without and with the evidence."""
+        from bayesat.inference.summation import log_split
+
+        states, last = self.explanation(candidate), self._last_weighed
+        if last is None or last[0] != states.tobytes():
+            joint = log_split(self.network, self.observed, states)
+            if joint.total == -inf:
+                raise InputError(NetworkProblem.infeasible_text)
+            last = self._last_weighed = (
+                states.tobytes(),
+                log_split(self.network, np.full(len(states), -1), states),
+                joint,
+            )
+        return last[1:]
 
     def explanation(self, candidate: Candidate) -> Ints:
         """The candidate's states, checked to be on targets alone and of the right size."""

@@ -1,0 +1,231 @@
+"""Walks the lattice of explanations depth first, on the joint prior and posterior of the targets.
+
+Each target in turn is set to a state, which takes a slice of the tables, or left out, which sums them over it.
+With q = P(y | e) and r = q / P(y), GBF(y) = 1 + (r - 1) / (1 - q). For y below a node x, r is a weighted mean of the
+ratios of x's cells, so at most their largest R, and q <= P(x | e). Hence GBF(y) <= 1 + (R - 1) / (1 - P(x | e))
+if R > 1, and GBF(y) <= R otherwise. This holds for every y below x, so also for those of one size.
+"""
+
+from math import inf
+from typing import NamedTuple
+
+import numpy as np
+
+from bayesat.jit import lean, lean_kernel
+from bayesat.models.graph import Floats, Ints
+
+#: The states of the targets are bits of one integer.
+MOST_STATES = 62
+#: Positive masses must be at least this, so that no product of two ratios overflows.
+LEAST_MASS = 1e-150
+#: Long sums are taken in blocks, which keeps their rounding far below the margin for ties.
+_BLOCK = 512
+#: The cells of `Stack.cursor`, and what the walk does next.
+DEPTH, PHASE, SCORED, FOUND = range(4)
+_ENTER, _PICK, _DESCEND = range(3)
+
+
+class Tables(NamedTuple):
+    prior: Floats
+    posterior: Floats
+
+
+class Shape(NamedTuple):
+    """By depth. A target's options are its states and then "left out", in the slots from `start`."""
+
+    start: Ints
+    #: The cells of the table at this depth, and its place among the sums if the target above was left out.
+    cells: Ints
+    home: Ints
+    #: What a step of this target's option adds to an explanation's number, and the sum of all later ones left out.
+    weight: Ints
+    tail: Ints
+    #: By slot: whether the option may be taken.
+    allowed: Ints
+
+
+class Stack(NamedTuple):
+    #: By depth: the table's place (past the original cells, among the sums), and the explanation so far.
+    place: Ints
+    size: Ints
+    code: Ints
+    bits: Ints
+    taken: Ints
+    rest_prior: Floats
+    rest_posterior: Floats
+    #: By slot: the masses and the largest ratio below an option. The ratio is -1 for one that is not to be tried.
+    prior: Floats
+    posterior: Floats
+    ratio: Floats
+    cursor: Ints
+
+
+class Goal(NamedTuple):
+    """What an explanation must do to be reported."""
+
+    #: The GBF to beat, or -1; then the last GBF reported.
+    values: Floats
+    #: A tie passes with a smaller size than [0], or that size and a number up to [1]. [2] is the number last reported.
+    marks: Ints
+    #: Values up to `tied` times another do not beat it, and those under `worse` times it lose.
+    tied: float
+    worse: float
+    #: The size that is asked for, or -1.
+    size: int
+    prune: bool
+    #: Whether to raise the bar to each explanation that passes it, and to walk on.
+    greedy: bool
+
+
+class Known(NamedTuple):
+    """Explanations that dominate their supersets of no higher GBF (`inner`), and their subsets of lower (`outer`)."""
+
+    inner_bits: Ints
+    inner_values: Floats
+    outer_bits: Ints
+    outer_values: Floats
+
+
+@lean
+def _survey(tables: Tables, place: int, cells: int) -> tuple[float, float, float]:
+    """The sums of a slice, and its largest ratio."""
+    prior = posterior = ratio = 0.0
+    for block in range(place, place + cells, _BLOCK):
+        some_prior = some_posterior = 0.0
+        for cell in range(block, min(block + _BLOCK, place + cells)):
+            below, above = tables.prior[np.uint64(cell)], tables.posterior[np.uint64(cell)]
+            some_prior += below
+            some_posterior += above
+            if above > ratio * below:
+                ratio = above / below
+        prior += some_prior
+        posterior += some_posterior
+    return prior, posterior, ratio
+
+
+@lean
+def _fold(source: Floats, place: int, states: int, cells: int, into: Floats, home: int) -> None:
+    for cell in range(cells):
+        into[np.uint64(home + cell)] = source[np.uint64(place + cell)]
+    for state in range(1, states):
+        for cell in range(cells):
+            into[np.uint64(home + cell)] += source[np.uint64(place + state * cells + cell)]
+
+
+@lean
+def _enter(tables: Tables, sums: Tables, shape: Shape, stack: Stack, depth: int) -> None:
+    first, last, cells = shape.start[depth], shape.start[depth + 1] - 1, shape.cells[depth + 1]
+    original = stack.place[depth] < shape.cells[0]
+    source, place = (tables, stack.place[depth]) if original else (sums, stack.place[depth] - shape.cells[0])
+    for slot in range(first, last):
+        stack.prior[slot], stack.posterior[slot], ratio = _survey(source, place + (slot - first) * cells, cells)
+        stack.ratio[slot] = ratio if shape.allowed[slot] else -1.0
+    stack.ratio[last] = -1.0
+    if shape.allowed[last] and depth + 2 < len(shape.start):
+        home = shape.home[depth + 1]
+        _fold(source.prior, place, last - first, cells, sums.prior, home)
+        _fold(source.posterior, place, last - first, cells, sums.posterior, home)
+        stack.prior[last], stack.posterior[last], stack.ratio[last] = _survey(sums, home, cells)
+
+
+@lean
+def _take(shape: Shape, stack: Stack, depth: int, slot: int) -> None:
+    """Write the child for an option at the next depth. Its complement grows by the other states' slices."""
+    first, last, below = shape.start[depth], shape.start[depth + 1] - 1, depth + 1
+    rest_prior, rest_posterior = stack.rest_prior[depth], stack.rest_posterior[depth]
+    stack.taken[depth], stack.code[below] = slot, stack.code[depth] + (slot - first) * shape.weight[depth]
+    stack.size[below], stack.bits[below] = stack.size[depth], stack.bits[depth]
+    stack.place[below] = shape.cells[0] + shape.home[below]
+    if slot < last:
+        stack.place[below] = stack.place[depth] + (slot - first) * shape.cells[below]
+        stack.size[below] += 1
+        stack.bits[below] |= 1 << (slot - depth)
+        for other in range(first, last):
+            rest_prior += stack.prior[other] if other != slot else 0.0
+            rest_posterior += stack.posterior[other] if other != slot else 0.0
+    stack.rest_prior[below], stack.rest_posterior[below] = rest_prior, rest_posterior
+
+
+@lean
+def _passes(goal: Goal, known: Known, value: float, size: int, code: int, bits: int) -> bool:
+    """Whether an explanation with these bits and at most this value, at least this size and number, can matter."""
+    if value < goal.values[0] * goal.worse:
+        return False
+    if value <= goal.values[0] * goal.tied and (
+        size > goal.marks[0] or (size == goal.marks[0] and code > goal.marks[1])
+    ):
+        return False
+    for index in range(len(known.inner_bits)):
+        if known.inner_bits[index] & ~bits == 0 and value <= known.inner_values[index] * goal.tied:
+            return False
+    return True
+
+
+@lean
+def _report(shape: Shape, stack: Stack, goal: Goal, known: Known, depth: int, slot: int) -> bool:
+    """Score the explanation that has just set a target, and record it if it passes."""
+    below = depth + 1
+    if stack.prior[slot] == 0 or stack.rest_prior[below] == 0:
+        return False
+    value = stack.posterior[slot] / stack.prior[slot] * (stack.rest_prior[below] / stack.rest_posterior[below])
+    code, bits = stack.code[below] + shape.tail[below], stack.bits[below]
+    if not _passes(goal, known, value, stack.size[below], code, bits):
+        return False
+    for index in range(len(known.outer_bits)):
+        if bits & ~known.outer_bits[index] == 0 and value < known.outer_values[index] * goal.worse:
+            return False
+    goal.values[1], goal.marks[2], stack.cursor[FOUND] = value, code, 1
+    if goal.greedy:
+        goal.values[0], goal.marks[0], goal.marks[1] = value, stack.size[below], code
+    return True
+
+
+@lean
+def _promising(shape: Shape, stack: Stack, goal: Goal, known: Known, depth: int) -> bool:
+    """Whether to look among the extensions of the option just taken."""
+    below, slot = depth + 1, stack.taken[depth]
+    size, left = stack.size[below], len(shape.start) - 1 - below
+    if left == 0 or (goal.size >= 0 and not size < goal.size <= size + left):
+        return False
+    if not goal.prune:
+        return True
+    # Where 1 - q is tiny it magnifies the rounding of the ratio, which is therefore rounded up.
+    ratio = stack.ratio[slot] * (1 + (1 - goal.worse) / 8)
+    bound = 1 + (ratio - 1) / stack.rest_posterior[below] if ratio > 1 else ratio
+    bound = inf if stack.rest_posterior[below] == 0 else bound
+    least_size = size + 1 if goal.size < 0 else goal.size
+    return stack.prior[slot] > 0 and _passes(goal, known, bound, least_size, stack.code[below], stack.bits[below])
+
+
+@lean_kernel
+def advance(
+    tables: Tables, sums: Tables, shape: Shape, stack: Stack, goal: Goal, known: Known, work: int, most_scored: int
+) -> bool:
+    """Walk on for about `work` cells, or until an explanation is reported. True when the walk is over."""
+    depth, phase, scored = stack.cursor[DEPTH], stack.cursor[PHASE], 0
+    stack.cursor[FOUND] = 0
+    while depth >= 0 and work > 0 and scored < most_scored:
+        work -= 8 + len(known.inner_bits)
+        if phase == _ENTER:
+            _enter(tables, sums, shape, stack, depth)
+            work -= shape.cells[depth]
+            phase = _PICK
+        elif phase == _DESCEND:
+            deeper = _promising(shape, stack, goal, known, depth)
+            stack.ratio[stack.taken[depth]] = -1.0
+            depth, phase = depth + deeper, _ENTER if deeper else _PICK
+        else:
+            slot = last = shape.start[depth + 1] - 1
+            for other in range(shape.start[depth], last):
+                slot = other if stack.ratio[other] > stack.ratio[slot] else slot
+            if stack.ratio[slot] < 0:
+                depth -= 1
+                continue
+            _take(shape, stack, depth, slot)
+            phase = _DESCEND
+            if slot < last and (goal.size < 0 or stack.size[depth + 1] == goal.size):
+                scored += 1
+                if _report(shape, stack, goal, known, depth, slot) and not goal.greedy:
+                    break
+    stack.cursor[DEPTH], stack.cursor[PHASE], stack.cursor[SCORED] = depth, phase, scored
+    return depth < 0

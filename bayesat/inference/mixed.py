@@ -1,0 +1,45 @@
+"""Maximises over some variables the sum over the others: exactly, or as a bound where that is too wide."""
+
+from math import inf
+
+import numpy as np
+
+from bayesat.inference.decoding import decode, least_cost, leftover_graph
+from bayesat.inference.elimination import eliminate
+from bayesat.inference.ordering import min_fill
+from bayesat.inference.planning import Plan, plan_elimination
+from bayesat.inference.summation import Limits
+from bayesat.models.graph import Bools, FactorGraph, Ints
+
+
+def max_sum(graph: FactorGraph, order: Ints, maximised: Bools, limits: Limits, most_cells: float = inf) -> Plan:
+    """The plan, carried out. Its `least_cost` is exact if no bucket is split and the maximised variables come last.
+
+    Otherwise it is a lower bound: a maximum taken before a sum can only gain, and the mini-buckets of a sum share a
+    temperature of 1, which is Hölder's inequality.
+    """
+    plan = plan_elimination(graph, order, most_cells)
+    variables = plan.steps.variable
+    messages = np.bincount(variables, plan.steps.matched[: len(variables)] == 0, graph.variable_count)
+    temperatures = np.where(maximised[variables], 0.0, 1 / messages[variables])
+    return eliminate(plan, temperatures, memory=limits.memory, check=limits.check)
+
+
+def relaxed(graph: FactorGraph, maximised: Bools, limits: Limits, most_cells: float) -> tuple[float, Ints, bool]:
+    """A lower bound on the least cost from tables of about `most_cells`, states that it suggests, and if both are exact."""
+    most_cells, limits = affordable(graph, most_cells, limits), limits._replace(memory=inf)
+    order = min_fill(graph, last=maximised).variables
+    plan = max_sum(graph, order, maximised, limits, most_cells)
+    cost, states = least_cost(plan), decode(plan)
+    if plan.exact or maximised[order].all() or not maximised[order].any():
+        return cost, states, plan.exact
+    # Sum what can be summed cheaply, and take the rest in whichever order is narrowest.
+    first = min_fill(graph, keep=maximised, most_cells=most_cells**0.5).variables
+    rest = leftover_graph(max_sum(graph, first, maximised, limits))
+    other = max_sum(rest, min_fill(rest).variables, maximised, limits, most_cells)
+    return (cost, states, False) if cost >= least_cost(other) else (least_cost(other), decode(other), False)
+
+
+def affordable(graph: FactorGraph, most_cells: float, limits: Limits) -> float:
+    """The limit on mini-buckets, lowered until a few of them for each variable fit in memory."""
+    return max(4.0, min(most_cells, limits.memory / 32 / (1 + int((graph.cardinalities > 1).sum()))))

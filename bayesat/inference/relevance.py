@@ -1,0 +1,153 @@
+"""The generalised Bayes factor of explanations, one at a time, and the order in which they rank."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from functools import cached_property
+from math import exp, inf, log, log1p, prod
+from typing import NamedTuple
+
+import numpy as np
+
+from bayesat.inference.propagation import changes_of
+from bayesat.inference.rational import _integer_tables, _product
+from bayesat.inference.summation import Limits, Split
+from bayesat.models.graph import Ints, starts_of
+from bayesat.models.network import Network
+
+#: A state for each target, in the network's order.
+Explanation = tuple[int, ...]
+LEFT_OUT = -1
+#: Fractions settle close calls where the network has at most this many assignments, and as many explanations.
+MOST_EXACT_CELLS = 1 << 13
+
+
+class Scored(NamedTuple):
+    states: Explanation
+    #: ln GBF.
+    value: float
+
+    @property
+    def size(self) -> int:
+        return size_of(self.states)
+
+
+def size_of(states: Explanation) -> int:
+    return len(states) - states.count(LEFT_OUT)
+
+
+def changed(states: Explanation, place: int, state: int) -> Explanation:
+    return (*states[:place], state, *states[place + 1 :])
+
+
+def log_gbf(prior: Split, joint: Split) -> float | None:
+    """None where the prior is 0 or 1. Zeros and infinities are structural: no mass is ever rounded to 0."""
+    if -inf in prior:
+        return None
+    return (joint.inside - joint.outside) - (prior.inside - prior.outside)
+
+
+def rounding_margin(log_evidence: float) -> float:
+    """By how much two computations of one ln GBF may differ, with room to spare."""
+    return 1e-13 * (30 + abs(log_evidence))
+
+
+class Shares:
+    """The probabilities of explanations given some evidence. They need no joint table of the targets."""
+
+    def __init__(self, network: Network, fixed: Ints, targets: Ints, limits: Limits) -> None:
+        self._changes = changes_of(network, fixed, targets, limits)
+        self._starts = starts_of(network.graph.cardinalities[targets])
+        self._most = max(1000, limits.memory / 4 / (200 + 8 * len(targets)))
+        self._masses: dict[Explanation, float] = {}
+        self._empty = (LEFT_OUT,) * len(targets)
+        #: ln of the mass of the evidence.
+        self.total = self._mass(self._empty, self._empty)
+
+    def split(self, states: Explanation, near: Explanation) -> Split:
+        """ln of the probability and of its complement. One pass at `near` serves all that are a step away from it."""
+        if states == self._empty:
+            return Split(0.0, -inf)
+        inside = self._mass(states, near) - self.total
+        if inside < log(0.5):
+            # The complement of less than a half cancels no digit, and cannot be 0. Any other is summed.
+            return Split(inside, log1p(-exp(inside)))
+        place = max(place for place, state in enumerate(states) if state != LEFT_OUT)
+        shorter = changed(states, place, LEFT_OUT)
+        others = [state for state in range(self._starts[place + 1] - self._starts[place]) if state != states[place]]
+        rest = [self._mass(changed(states, place, state), states) - self.total for state in others]
+        return Split(inside, float(np.logaddexp.reduce([*rest, self.split(shorter, shorter).outside])))
+
+    def _mass(self, states: Explanation, near: Explanation) -> float:
+        if states not in self._masses:
+            if len(self._masses) > self._most:
+                self._masses.clear()
+            self._masses.update(self._neighbours(near))
+        return self._masses[states]
+
+    def _neighbours(self, states: Explanation) -> Iterator[tuple[Explanation, float]]:
+        masses = self._changes(np.array(states, np.int64))
+        sums, rows = np.logaddexp.reduceat(masses, self._starts[:-1]).tolist(), masses.tolist()
+        starts = self._starts.tolist()
+        for place, total in enumerate(sums):
+            for state, mass in enumerate([total, *rows[starts[place] : starts[place + 1]]], LEFT_OUT):
+                yield changed(states, place, state), mass
+
+
+class Ranking:
+    """The order of explanations: higher GBF, then fewer variables, then by variable and state.
+
+    Values within `margin` of each other tie, unless the network is small enough for fractions to decide.
+    """
+
+    def __init__(self, network: Network, observed: Ints, targets: Ints) -> None:
+        self._network, self._observed, self._targets = network, observed, targets.tolist()
+        cardinalities = network.graph.cardinalities
+        self.cardinalities: list[int] = cardinalities[targets].tolist()
+        self.margin = rounding_margin(0.0)
+        self.exact = len(network) <= 30 and (
+            max(prod(cardinalities.tolist()), prod(size + 1 for size in self.cardinalities)) <= MOST_EXACT_CELLS
+        )
+        self._fractions: dict[Explanation, Fraction] = {}
+
+    def gain(self, one: Scored, other: Scored) -> int:
+        """1, 0 or -1 as the first has a higher, the same or a lower GBF."""
+        first: float | Fraction = one.value
+        second: float | Fraction = other.value
+        if abs(first - second) <= self.margin:
+            if not self.exact:
+                return 0
+            first, second = self._fraction(one.states), self._fraction(other.states)
+        return (first > second) - (first < second)
+
+    def precedes(self, one: Scored, other: Scored | None) -> bool:
+        if other is None:
+            return True
+        gain = self.gain(one, other)
+        return gain > 0 if gain else self.position(one.states) < self.position(other.states)
+
+    def position(self, states: Explanation) -> tuple[int, int]:
+        """Where an explanation stands among those that tie: its size, and its number in mixed radix."""
+        code = 0
+        for state, size in zip(states, self.cardinalities, strict=True):
+            code = code * (size + 1) + state % (size + 1)
+        return size_of(states), code
+
+    def _fraction(self, states: Explanation) -> Fraction:
+        if states not in self._fractions:
+            cell = tuple(slice(None) if state == LEFT_OUT else slice(state, state + 1) for state in states)
+            (priors, total), (joints, evidence) = self._exact_tables
+            prior, joint = priors[cell].sum(), joints[cell].sum()
+            self._fractions[states] = Fraction(joint * (total - prior), prior * (evidence - joint))
+        return self._fractions[states]
+
+    @cached_property
+    def _exact_tables(self) -> list[tuple[np.ndarray, int]]:
+        """The integer weights of the targets' states and their sum, without and with the evidence."""
+        found = []
+        for fixed in (np.full_like(self._observed, -1), self._observed):
+            scope = [*self._targets, *sorted(set(np.flatnonzero(fixed < 0).tolist()) - set(self._targets))]
+            cells = _product(
+                _integer_tables(self._network, fixed)[0], scope, self._network.graph.cardinalities.tolist()
+            )
+            found.append((cells.reshape(*self.cardinalities, -1).sum(axis=-1), cells.sum()))
+        return found

@@ -1,0 +1,44 @@
+"""The probability of evidence, by summing the variables out."""
+
+from math import inf
+
+import numpy as np
+
+from bayesat.inference.decoding import least_cost
+from bayesat.inference.mixed import relaxed
+from bayesat.inference.ordering import best_order, min_fill
+from bayesat.inference.planning import plan_elimination
+from bayesat.inference.summation import FEW_CELLS, MOST_CELLS, Limits, log_probability, relevant_part, sum_out
+from bayesat.problems.evidence import ProbabilityOfEvidence
+from bayesat.solvers.run import Run
+
+#: Past this many cells the sum takes long enough to be worth a bound beforehand.
+_LONG = 1 << 25
+
+
+def elimination(problem: ProbabilityOfEvidence, run: Run) -> None:
+    part = relevant_part(problem.network, problem.observed)
+    if part.impossible:
+        return _conclude(problem, run, -inf)
+    plan = plan_elimination(part.graph, best_order(part.graph, check=run.check).variables)
+    _conclude(problem, run, 0.0 - least_cost(sum_out(plan, Limits(run.memory, run.check))))
+
+
+def auto(problem: ProbabilityOfEvidence, run: Run) -> None:
+    """Elimination, conditioned on as many variables as it takes to fit in memory."""
+    limits, graph = Limits(run.memory, run.check), relevant_part(problem.network, problem.observed).graph
+    if min_fill(graph).cells > _LONG:
+        cost = relaxed(graph, np.zeros(graph.variable_count, np.bool_), limits, FEW_CELLS)[0]
+        if cost == inf:
+            return _conclude(problem, run, -inf)
+        run.tighten(-cost)
+        if run.budget.seconds is not None and best_order(graph, check=run.check).cells > MOST_CELLS:
+            return
+    _conclude(problem, run, log_probability(problem.network, problem.observed, limits))
+
+
+def _conclude(problem: ProbabilityOfEvidence, run: Run, value: float) -> None:
+    problem.summed = value
+    run.evaluations += 1
+    run.offer({})
+    run.prove("elimination")

@@ -1,0 +1,1 @@
+"""Exact search of the lattice of explanations."""

@@ -1,0 +1,53 @@
+"""The K best minimal explanations: those with no earlier explanation among their subsets and supersets."""
+
+from collections.abc import Iterator
+from math import inf
+
+from bayesat.inference.relevance import LEFT_OUT, Scored
+from bayesat.solvers.exact.relevance.block import Quest
+from bayesat.solvers.exact.relevance.judge import Judge
+from bayesat.solvers.exact.relevance.walk import Walk, is_within
+
+#: How far below the best ln GBF each round looks. Most lists end in an early round, which sees little of the lattice.
+_DROPS = (0.1, 0.4, 1.0, 2.0, 4.0, 8.0, inf)
+
+
+def rankings(judge: Judge, walk: Walk, best: Scored, count: int) -> Iterator[list[Scored]]:
+    """Ever longer beginnings of the list, from the first explanation of all."""
+    minimal, known, settled = [best], [best], {best.states}
+    for drop in _DROPS if best.value < inf else (inf,):
+        if len(minimal) == count:
+            return
+        least = best.value - drop if drop < inf else -inf
+        quest = Quest(walk.everything(), least=least, known=known, first=False, counted_from=0)
+        for scored in walk.candidates(quest):
+            if scored.states in settled or scored.value < least or not judge.precedes(scored, quest.bar):
+                continue
+            settled.add(scored.states)
+            if judge.problem.size is None and _is_dominated(judge, walk, scored, known):
+                continue
+            minimal.insert(sum(judge.precedes(other, scored) for other in minimal), scored)
+            del minimal[count:]
+            quest.bar = minimal[-1] if len(minimal) == count else None
+        yield minimal
+
+
+def _is_dominated(judge: Judge, walk: Walk, scored: Scored, known: list[Scored]) -> bool:
+    """Compares with all explanations, dominated or not. What it learns goes into `known`, to cut the walk short."""
+    states = scored.states
+    for other in reversed(known):
+        if (is_within(other.states, states) or is_within(states, other.states)) and judge.precedes(other, scored):
+            return True
+    known.append(scored)
+    subsets = [sorted({state, LEFT_OUT}) for state in states]
+    supersets = [free if state == LEFT_OUT else [state] for state, free in zip(states, walk.everything(), strict=True)]
+    for options in (subsets, supersets):
+        # The walk leaves out whatever follows its last target, so it also passes by some that lack a required one.
+        quest = Quest(options, bar=scored, first=False)
+        for other in walk.candidates(quest):
+            if (options is subsets or is_within(states, other.states)) and judge.precedes(other, quest.bar):
+                quest.bar = other
+        if quest.bar is not None and quest.bar is not scored:
+            known.append(quest.bar)
+            return True
+    return False

@@ -1,0 +1,76 @@
+"""The exact solvers for MRE."""
+
+from contextlib import suppress
+from math import inf, prod
+
+from bayesat.inference.relevance import LEFT_OUT, changed
+from bayesat.problems.mre import MRE, gbf_from_log
+from bayesat.solvers.exact.relevance.block import Quest
+from bayesat.solvers.exact.relevance.ceiling import gbf_ceiling, ratio_ceiling
+from bayesat.solvers.exact.relevance.judge import Judge
+from bayesat.solvers.exact.relevance.minimal import rankings
+from bayesat.solvers.exact.relevance.walk import PART_CELLS, Walk
+from bayesat.solvers.local.lattice_climb import Climber
+from bayesat.solvers.run import OutOfBudgetError, Run
+
+
+def exhaustive(problem: MRE, run: Run) -> None:
+    """The systematic search of Lim and Yuan, which scores every explanation."""
+    _search(Judge(problem, run), prune=False)
+
+
+def branch_and_bound(problem: MRE, run: Run) -> None:
+    _search(Judge(problem, run), prune=True)
+
+
+def _search(judge: Judge, prune: bool) -> None:
+    run, places = judge.run, list(range(len(judge.empty)))
+    run.route = "branch-and-bound" if prune else "exhaustive"
+    walk = None
+    try:
+        if prod(judge.cardinalities) > PART_CELLS:
+            _bound_from_network(judge, places)
+            if prune:
+                places = _climb_first(judge)
+        walk = Walk(judge, places)
+        for scored in walk.first(Quest(walk.everything(), judge.best, prune=prune, counted_from=0)):
+            judge.offer(scored)
+    except (OutOfBudgetError, KeyboardInterrupt):
+        run.tighten(inf)
+        if walk is not None and walk.root is not None:
+            run.tighten(gbf_from_log(gbf_ceiling(*walk.root.extremes(), judge.margin)))
+        raise
+    finally:
+        if run.top is not None and run.best is not None:
+            run.ranking = [run.best]
+    if run.top is not None and judge.best is not None:
+        # `optimal` vouches for the whole list, so until that is complete only the bound says that its head is best.
+        run.tighten(gbf_from_log(judge.best.value))
+        for minimal in rankings(judge, walk, judge.best, run.top):
+            run.ranking = [judge.spread(scored.states) for scored in minimal]
+    run.prove()
+
+
+def _bound_from_network(judge: Judge, places: list[int]) -> None:
+    """An admissible explanation has a state whose prior is not 1, and is no more probable than that state."""
+    empty, rests = judge.empty, [0.0]
+    for place, size in enumerate(judge.cardinalities):
+        for single in (changed(empty, place, state) for state in range(size)):
+            if judge.score(single, empty) is not None:
+                rests.append(judge.posteriors.split(single, empty).outside)
+    judge.run.tighten(gbf_from_log(gbf_ceiling(ratio_ceiling(judge, empty, places), min(rests), judge.margin)))
+
+
+def _climb_first(judge: Judge) -> list[int]:
+    """Find a good explanation by local search. Returns the targets' places, those that matter most to it first."""
+    climber = Climber(judge)
+    top = climber.climb(climber.climb(judge.empty, "forward"), "backward")
+
+    def spread(place: int) -> float:
+        options = range(LEFT_OUT, judge.cardinalities[place])
+        values = [scored.value for option in options if (scored := judge.score(changed(top, place, option), top))]
+        with suppress(ValueError):
+            return max(values) - min(values) if max(values) > min(values) else 0.0
+        return 0.0
+
+    return sorted(range(len(top)), key=lambda place: (top[place] == LEFT_OUT, -spread(place)))
