@@ -16,6 +16,9 @@ from bayesat import clock
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+#: Wraps a constant that is passed to a helper. For a bare literal, numba would compile the helper once more.
+integer = cast(Callable[[Any], int], numba.int64)
+
 
 def kernel(function: Function, **options: Any) -> Function:
     """Compile a function that Python calls. It should return within some tens of milliseconds, or Ctrl-C waits."""

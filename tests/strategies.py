@@ -49,3 +49,15 @@ def random_evidence(rng, network, share=0.3):
 
 
 rngs = st.integers(0, 2**32).map(random.Random)
+
+
+def grid_network(rng, side, states=2, zeros=0.0):
+    """Each node depends on its upper and left neighbours, so the width is `side`: hard for exact solvers."""
+    nodes = []
+    for row in range(side):
+        for column in range(side):
+            parents = [f"g{r}_{c}" for r, c in ((row - 1, column), (row, column - 1)) if min(r, c) >= 0]
+            styles = ["zeros" if rng.random() < zeros else "plain" for _ in range(states ** len(parents))]
+            table = [[float(entry) for entry in random_row(rng, states, style)] for style in styles]
+            nodes.append(Node(f"g{row}_{column}", [str(state) for state in range(states)], table, parents))
+    return Network(nodes, name="grid")

@@ -16,7 +16,7 @@ _LONGEST_FRACTION = 60
 
 def print_result(result: Result) -> None:
     problem = result.problem
-    print(repr(problem).strip("<>"))
+    print(repr(problem)[1:-1])
     if isinstance(problem, NetworkProblem) and problem.evidence:
         print(f"Evidence: {assignment_text(problem.evidence)}")
     print()

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bayesat.jit import lean, lean_kernel
+from bayesat.jit import integer, lean, lean_kernel
 from bayesat.models.graph import FactorGraph, Ints
 
 
@@ -74,7 +74,7 @@ def first_factors(graph: FactorGraph, count: int) -> FactorGraph:
 
 
 def _writable(graph: FactorGraph) -> FactorGraph:
-    return FactorGraph(*(array.copy() for array in graph))  # type: ignore[arg-type]
+    return FactorGraph._make(array.copy() for array in graph)
 
 
 @lean
@@ -137,7 +137,7 @@ def _propagate(graph: FactorGraph, domains: Domains, scratch: _Scratch) -> bool:
             if stale:
                 moment += 1
                 scratch.revised_at[factor] = moment
-                count = _list_entries(graph, factor, domains, np.int64(0), scratch.places)
+                count = _list_entries(graph, factor, domains, integer(0), scratch.places)
                 lost = _revise(graph, factor, count, domains, scratch, moment)
                 if lost < 0:
                     return False
@@ -166,7 +166,7 @@ def _idle_axes(graph: FactorGraph, factor: int, count: int, domains: Domains, pl
 @lean
 def _append(graph: FactorGraph, factor: int, domains: Domains, places: Ints, into: FactorGraph, written: int) -> int:
     """Write what is left of a factor as number `written`, or add it to the constant. Returns the new count."""
-    count = _list_entries(graph, factor, domains, np.int64(0), places)
+    count = _list_entries(graph, factor, domains, integer(0), places)
     idle = _idle_axes(graph, factor, count, domains, places)
     if idle:
         count = _list_entries(graph, factor, domains, idle, places)
@@ -199,7 +199,7 @@ def _condition(graph: FactorGraph, fixed: Ints, domains: Domains, scratch: _Scra
     for factor in range(len(scratch.revised_at)):
         scratch.revised_at[factor] = -1
     into.scope_start[0] = into.scope_start[1] = into.table_start[0] = 0
-    into.table_start[1] = written = np.int64(1)
+    into.table_start[1] = written = integer(1)
     into.tables[0] = 0.0 if _propagate(graph, domains, scratch) else inf
     if into.tables[0] < inf:
         for factor in range(len(scratch.revised_at)):

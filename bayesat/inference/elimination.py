@@ -21,7 +21,7 @@ _CONSTANT, _CONTIGUOUS, _SCATTERED = range(3)
 class _Walk(NamedTuple):
     """Goes through a step's joint table in blocks of its fastest axes. The last operand is the step's output."""
 
-    #: For each operand: its stride along each joint axis, its offsets within a block, their pattern, and the block's place.
+    #: By operand: its stride along each joint axis, its offsets within a block, their pattern, and the block's place.
     strides: Ints
     offsets: Ints
     pattern: Ints
@@ -58,7 +58,7 @@ def eliminate(
     graph = FactorGraph(*graph[:-1], tables)
     operands, axes, block = _extent(graph, steps)
     sizes = (operands * axes, operands * block, operands, operands, graph.variable_count, axes)
-    walk = _Walk(*(np.empty(size, np.int64) for size in sizes), np.empty(block), np.empty(largest))  # type: ignore[call-arg]
+    walk = _Walk._make([*(np.empty(size, np.int64) for size in sizes), np.empty(block), np.empty(largest)])
     cursor = np.zeros(3, np.int64)
     while not _advance(graph, steps, temperatures, walk, cursor):
         check()

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bayesat.jit import lean, lean_kernel
+from bayesat.jit import integer, lean, lean_kernel
 from bayesat.models.graph import Bools, FactorGraph, Floats, Ints
 
 #: A table of more than 2^this cells is hopeless, so its neighbours are not joined: that bounds the work.
@@ -47,7 +47,7 @@ class _Scores(NamedTuple):
 
 
 class _Queue(NamedTuple):
-    """A tournament tree over the keys. `stale` lists the variables whose key is due, and counts them in its last cell."""
+    """A tournament tree over the keys. `stale` lists the variables whose key is due; its last cell counts them."""
 
     keys: Floats
     winners: Ints
@@ -208,7 +208,7 @@ def _remove(scores: _Scores, queue: _Queue, variable: int, degree: int) -> None:
 def _min_fill(
     scope_start: Ints, scopes: Ints, edges: _Edges, scores: _Scores, queue: _Queue, order: Ints, totals: Floats
 ) -> int:
-    """`totals` brings the limits on bits and cells, and takes the cells and the width. Returns -1 if the arcs run out."""
+    """`totals` brings the limits on bits and cells, and takes the cells and the width. -1 if the arcs run out."""
     leaves = len(queue.keys)
     for node in range(2 * leaves - 1, 0, -1):
         queue.winners[node] = node - leaves if node >= leaves else queue.winners[2 * node]
@@ -226,7 +226,7 @@ def _min_fill(
         variable = _next_variable(scores, queue, totals[0])
         if variable < 0:
             break
-        degree, arc = np.int64(0), edges.first[variable]
+        degree, arc = integer(0), edges.first[variable]
         while arc:
             queue.neighbours[degree] = edges.target[arc]
             degree += 1 - queue.gone[edges.target[arc]]
@@ -238,7 +238,7 @@ def _min_fill(
             totals[2] = inf
             break
         joins = bits < _HOPELESS_BITS and scores.fill[variable] > 1e-6
-        if joins and not _join(edges, scores, queue, queue.neighbours, np.int64(0), degree):
+        if joins and not _join(edges, scores, queue, queue.neighbours, integer(0), degree):
             return -1
         _remove(scores, queue, variable, degree)
         order[length] = variable

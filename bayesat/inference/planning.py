@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bayesat.jit import lean, lean_kernel
+from bayesat.jit import integer, lean, lean_kernel
 from bayesat.models.graph import FactorGraph, Ints
 
 #: Sizes stop growing here, so that hopeless plans do not overflow.
@@ -134,7 +134,7 @@ def _widen(graph: FactorGraph, factor: int, scratch: _Scratch, group: int, stamp
 @lean
 def _partition(graph: FactorGraph, variable: int, size: int, most_cells: float, scratch: _Scratch, stamp: int) -> int:
     """Group a bucket's factors greedily: the largest first, then whichever overlaps it most. Returns the groups."""
-    groups = placed = scratch.member_start[0] = scratch.scope_start[0] = np.int64(0)
+    groups = placed = scratch.member_start[0] = scratch.scope_start[0] = integer(0)
     while groups == 0 or placed < size:
         stamp += 1
         scratch.seen_in[variable], scratch.scopes[scratch.scope_start[groups]] = stamp, variable
@@ -213,11 +213,11 @@ def _plan(
         buckets.first[bucket] = -1
     for factor in range(originals):
         _file(graph, factor, buckets, scratch.rank, len(order))
-    step = steps.input_start[0] = steps.joint_start[0] = np.int64(0)
+    step = steps.input_start[0] = steps.joint_start[0] = integer(0)
     work = 0.0
     for position in range(len(order)):
         variable = order[position]
-        size, axes, factor = np.int64(0), 1, buckets.first[variable]
+        size, axes, factor = integer(0), 1, buckets.first[variable]
         while factor >= 0:
             scratch.members[size] = factor
             size += 1

@@ -40,7 +40,7 @@ def with_evidence(costs: FactorGraph, observed: Ints) -> Prepared:
 
 
 def presolve(costs: FactorGraph, observed: Ints, most_cells: int = MOST_CELLS) -> Prepared:
-    """Apply the evidence and arc consistency, eliminate the cheap variables, and merge tables into those that cover them."""
+    """Apply evidence and arc consistency, eliminate the cheap variables, and merge tables into covering ones."""
     # Imported here, since the textbook form must not wait for numba.
     from bayesat.inference.conditioning import condition
     from bayesat.inference.decoding import decode, leftover_graph

@@ -11,7 +11,7 @@ import numpy as np
 from bayesat.inference.decoding import cheapest_state, slice_of
 from bayesat.inference.planning import Buckets, Plan
 from bayesat.inference.pseudo_tree import CACHED, PseudoTree, pseudo_tree
-from bayesat.jit import lean, lean_kernel
+from bayesat.jit import integer, lean, lean_kernel
 from bayesat.models.graph import FactorGraph, Floats, Ints
 
 CACHE_ENTRY_BYTES = 20
@@ -56,7 +56,7 @@ class Search:
         self._plan, self._tree = split, pseudo_tree(whole, split)
         nodes, factors = len(self._tree.parent), split.graph.factor_count
         integers, floats = np.zeros((3, nodes), np.int64), np.zeros((4, nodes))
-        self._frames = _Frames(*integers, *floats, np.empty(self._tree.state_start[-1]))  # type: ignore[call-arg]
+        self._frames = _Frames._make([*integers, *floats, np.empty(self._tree.state_start[-1])])
         self._entries = _Entries(np.empty(factors, np.int64), np.empty(factors, np.int64), np.empty(factors))
         pairs = np.zeros(1 << max(cache_entries, 2).bit_length(), np.int64)
         self._cache = _Cache(pairs, pairs.view(np.float64), np.empty(len(pairs) // 2, np.int32))
@@ -235,7 +235,7 @@ def _advance(
     node, top, entered, entering = cursor[0], cursor[1], 0, True
     for place in range(tree.crossing_start[top], tree.crossing_start[top + 1] if cursor[2] else 0):
         factor = tree.crossing[place]
-        entries.value[factor] = graph.tables[slice_of(graph, factor, np.int64(-1), frames.states)[0]]
+        entries.value[factor] = graph.tables[slice_of(graph, factor, integer(-1), frames.states)[0]]
     cursor[2] = 0
     while node >= 0:
         if entering:

@@ -51,5 +51,9 @@ class WeightedClauses:
             return None
         return sum(weight for weight, clause in zip(self.weights, self.soft, strict=True) if true.isdisjoint(clause))
 
+    @property
+    def summary(self) -> str:
+        return f"{len(self.variables)} variables, {len(self.hard)} hard and {len(self.soft)} soft clauses"
+
     def __repr__(self) -> str:
-        return f"<WeightedClauses: {len(self.variables)} variables, {len(self.hard)} hard, {len(self.soft)} soft>"
+        return f"<WeightedClauses: {self.summary}>"

@@ -80,8 +80,12 @@ class LinearProgram:
             return None
         return self.offset + sum(map(mul, self.objective, values))
 
+    @property
+    def summary(self) -> str:
+        return f"{len(self.variables)} variables, {len(self.constraints)} constraints"
+
     def __repr__(self) -> str:
-        return f"<LinearProgram: {len(self.variables)} variables, {len(self.constraints)} constraints>"
+        return f"<LinearProgram: {self.summary}>"
 
 
 def _number(number: Any) -> int | Fraction:

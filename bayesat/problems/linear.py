@@ -40,7 +40,7 @@ class MaxSat(Problem):
         return self.clauses.cost(list(self.witness(candidate).values()))
 
     def __repr__(self) -> str:
-        return f"<{self.title} of {self.clauses!r}>"
+        return f"<{self.title}: {self.clauses.summary}>"
 
 
 class ILP(Problem):
@@ -76,4 +76,4 @@ class ILP(Problem):
         return self.program.value(list(self.witness(candidate).values()))
 
     def __repr__(self) -> str:
-        return f"<{self.title} {self.program!r}>"
+        return f"<{self.title}: {self.program.summary}>"

@@ -46,7 +46,7 @@ def assemble(
     for name, states, kept, own in zip(network.names, network.states, prepared.states, signs, strict=True):
         if kept:
             entries[name] = {states[state]: sign for state, sign in zip(kept, own or [None], strict=True)}
-    quantities = {"scale": rounding.scale, "offset": as_fraction(rounding.offset), "error": as_fraction(rounding.error)}
+    quantities = {name: as_fraction(number) for name, number in rounding._asdict().items()}
     return Reduced(target, forward, back, relation, Codebook(entries), meanings=meanings, quantities=quantities)
 
 

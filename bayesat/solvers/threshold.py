@@ -1,5 +1,7 @@
 """Decides a problem's yes/no question exactly, whatever arithmetic the solver used."""
 
+from math import inf
+
 import numpy as np
 
 from bayesat.errors import LimitError
@@ -47,6 +49,9 @@ def _witness_passes(problem: Problem, run: Run) -> bool:
 def _margin(problem: Problem, value: float) -> float:
     """By how much a reported value passes the threshold, on the scale of TOLERANCE."""
     assert problem.threshold is not None
+    if isinstance(value, int):
+        # Counts and weights are exact, and may be too large for a float.
+        return inf if problem.accepts(value) else -inf
     threshold = problem.reported(0 if problem.logarithmic and problem.threshold < 0 else problem.threshold)
     if value == threshold:
         return 0.0

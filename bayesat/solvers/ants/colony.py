@@ -69,7 +69,7 @@ class Colony:
         self._observed = problem.observed.copy()
         entries, self._abreast = len(network.graph.tables), min(rules.ants, _MOST_ABREAST)
         floats, integers = np.zeros((2, entries)), np.zeros((2, entries), np.int64)
-        self._tables = _Tables(np.full(entries, log(rules.tau0)), *floats, *integers)  # type: ignore[call-arg]
+        self._tables = _Tables._make([np.full(entries, log(rules.tau0)), *floats, *integers])
         places = np.empty((2, len(network) * self._abreast), np.int64)
         self._tours = _Tours(*places, *np.empty((2, self._abreast)))
         self._progress = _Progress(np.zeros(1, np.int64), np.zeros(1, np.int64), random_stream(seed), np.array([inf]))

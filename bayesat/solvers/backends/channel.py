@@ -16,6 +16,11 @@ _POLL_SECONDS = 0.02
 _GRACE_SECONDS = 1.0
 
 
+def resident() -> int:
+    """The bytes that this process holds."""
+    return psutil.Process().memory_info().rss
+
+
 class Channel(NamedTuple):
     """A back end is a function `(model, channel) -> bool`: True if its last solution is optimal, or there is none."""
 
@@ -25,6 +30,8 @@ class Channel(NamedTuple):
     #: Takes a value that the model's objective cannot beat.
     on_bound: Callable[[float], None]
     threads: int
+    #: The library is stopped once the process holds this many bytes.
+    most_resident: int
     #: The time on `clock` at which this attempt ends, even if the run goes on.
     deadline: float = inf
     #: The change in the objective that matters to the caller.
@@ -46,7 +53,7 @@ class Channel(NamedTuple):
             self.on_bound(bound)
 
     def supervise(self, work: Callable[[], bool], stop: Callable[[], object]) -> bool:
-        """Do `work` on another thread, and `stop` it on Ctrl-C, at a limit of time or memory, or once the run is proved.
+        """Do `work` on another thread, and `stop` it on Ctrl-C, at a limit of time or memory, or on a proof.
 
         The libraries block their calling thread, where Python would not see Ctrl-C.
         """
@@ -58,12 +65,10 @@ class Channel(NamedTuple):
             except BaseException as error:
                 outcome.set_exception(error)
 
-        process = psutil.Process()
-        allowed = process.memory_info().rss + self.run.memory
         threading.Thread(target=attend, daemon=True).start()
         try:
             while not wait([outcome], _POLL_SECONDS).done:
-                if self.run.expired() or self.run.proved or not self.seconds or process.memory_info().rss > allowed:
+                if self.run.expired() or self.run.proved or not self.seconds or resident() > self.most_resident:
                     return False
         finally:
             for _ in range(round(_GRACE_SECONDS / _POLL_SECONDS)):

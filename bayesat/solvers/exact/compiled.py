@@ -15,12 +15,13 @@ from bayesat.problems.linear import ILP, MaxSat
 from bayesat.problems.mpe import MPE
 from bayesat.reductions.maxsat_ilp import maxsat_to_ilp
 from bayesat.reductions.mpe_common import prepare
-from bayesat.solvers.backends.channel import Channel
+from bayesat.solvers.backends.channel import Channel, resident
 from bayesat.solvers.run import TOLERANCE, Run
 
 #: Roughly what an encoded table entry takes up, in Python and in the library together.
 _BYTES_PER_ENTRY = 2000
 
+BackEnd = Callable[[Any, Channel], bool]
 #: One attempt by a route, given its threads and the time on `clock` at which to give up.
 Attempt = Callable[[int, float], None]
 
@@ -39,8 +40,9 @@ def mip(problem: MPE | MaxSat | ILP, run: Run, presolve: bool = True) -> None:
 
 def compile_route(route: str, problem: MPE | MaxSat | ILP, run: Run, presolve: bool = True) -> Attempt:
     solve_model = _back_end(route, isinstance(problem, MPE) and presolve)
+    most_resident = resident() + run.memory
     if isinstance(problem, MPE):
-        return _mpe_attempt(route, solve_model, prepare(problem, presolve), run)
+        return _mpe_attempt(route, solve_model, prepare(problem, presolve), run, most_resident)
     model: Any = problem.program if isinstance(problem, ILP) else problem.clauses
     names = model.variables
     if isinstance(problem, MaxSat) and route != "rc2":
@@ -55,13 +57,13 @@ def compile_route(route: str, problem: MPE | MaxSat | ILP, run: Run, presolve: b
             run.offer_exact(assignment, exact, route)
 
     def attempt(threads: int, deadline: float) -> None:
-        if solve_model(model, Channel(run, offer, run.tighten, threads, deadline)):
+        if solve_model(model, Channel(run, offer, run.tighten, threads, most_resident, deadline)):
             run.prove(route, exactly=True)
 
     return attempt
 
 
-def _mpe_attempt(route: str, solve_model: Callable[[Any, Channel], bool], prepared: Prepared, run: Run) -> Attempt:
+def _mpe_attempt(route: str, solve_model: BackEnd, prepared: Prepared, run: Run, most_resident: int) -> Attempt:
     if (needed := len(prepared.costs.tables) * _BYTES_PER_ENTRY) > run.memory:
         raise LimitError(
             f"{route} would need about {needed / 1e9:.3g} GB: use the solver auto, or raise the memory setting."
@@ -78,14 +80,15 @@ def _mpe_attempt(route: str, solve_model: Callable[[Any, Channel], bool], prepar
 
     def attempt(threads: int, deadline: float) -> None:
         run.check()
-        if solve_model(encoding.model, Channel(run, offer, tighten, threads, deadline, rounding.scale * TOLERANCE / 4)):
+        channel = Channel(run, offer, tighten, threads, most_resident, deadline, rounding.scale * TOLERANCE / 4)
+        if solve_model(encoding.model, channel):
             run.prove(route)
 
     return attempt
 
 
 @cache
-def _back_end(route: str, with_engine: bool) -> Callable[[Any, Channel], bool]:
+def _back_end(route: str, with_engine: bool) -> BackEnd:
     with clock.stopped():
         if with_engine:
             import_module("bayesat.inference.decoding")

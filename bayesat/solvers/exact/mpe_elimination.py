@@ -17,6 +17,5 @@ def elimination(problem: MPE, run: Run) -> None:
         plan = eliminate(plan, memory=run.memory, check=run.check)
         run.evaluations += 1
         run.offer(conditioned.original(decode(plan)))
-        if run.top and run.best is not None:
-            rank(problem, run, conditioned, plan, elimination)
+        rank(problem, run, conditioned, plan, elimination)
     run.prove()

@@ -15,7 +15,7 @@ import numpy as np
 from bayesat.inference.conditioning import Conditioned
 from bayesat.inference.decoding import decode, least_cost, slice_of
 from bayesat.inference.planning import Buckets, Plan
-from bayesat.jit import lean_kernel
+from bayesat.jit import integer, lean_kernel
 from bayesat.models.graph import FactorGraph, Floats, Ints
 from bayesat.problems.mpe import MPE
 from bayesat.solvers.run import OutOfBudgetError, Run
@@ -23,10 +23,12 @@ from bayesat.solvers.run import OutOfBudgetError, Run
 
 def rank(problem: MPE, run: Run, conditioned: Conditioned, plan: Plan, solver: Callable[[MPE, Run], None]) -> None:
     """Fill `run.ranking`, given the optimum in `run.best`. `solver` solves a part where the plan is not exact."""
+    if not run.top or run.best is None:
+        return
     # A part is (cost or bound, whether unsolved, tie-breaker, states, the number of variables that it leaves open).
     ticket = count()
     parts = [(0.0, False, next(ticket), conditioned.reduced(run.best), len(plan.order), -1)]
-    while parts and len(run.ranking) < (run.top or 1):
+    while parts and len(run.ranking) < run.top:
         _, unsolved, _, states, open_, state = heapq.heappop(parts)
         if unsolved:
             run.check()
@@ -101,7 +103,7 @@ def _bound_deviations(
         factor = buckets.first[bucket]
         while factor >= originals:
             place = start[origin[factor - originals]]
-            sent = graph.tables[slice_of(graph, factor, np.int64(-1), states)[0]]
+            sent = graph.tables[slice_of(graph, factor, integer(-1), states)[0]]
             bounds[place] = sent if bounds[place] == inf else bounds[place] + sent
             factor = buckets.following[factor]
     for position in range(len(order) - 1, -1, -1):

@@ -68,12 +68,12 @@ def rounds(problem: MPE, run: Run, memory: int) -> Iterator[float]:
             break
         # Once the tables cannot grow much, the search that is under way is the best use of the time.
         if plan.bytes * 2 < room:
-            search = plan = None  # type: ignore[assignment]
+            search = None
+            del plan
         if not run.top:
             yield effort
         effort *= _GROWTH
-    if run.top and run.best is not None:
-        rank(problem, run, conditioned, plan, branch_and_bound)
+    rank(problem, run, conditioned, plan, branch_and_bound)
     run.prove(route)
 
 

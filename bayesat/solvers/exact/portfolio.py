@@ -26,7 +26,7 @@ def solve_mpe(problem: MPE, run: Run) -> None:
     began = clock.now()
     try:
         for effort in rounds(problem, run, run.memory * 3 // 4):
-            # Without any feasible assignment so far, the zeros are the hard part, and that is what clause learning is for.
+            # With nothing feasible found so far, the zeros are the hard part: that is what clause learning is for.
             due = effort >= _HEAD_START or (run.best is None and effort >= _HEAD_START / 30)
             if due and run.budget.evaluations is None:
                 if run.threads > 1:

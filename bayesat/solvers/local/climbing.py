@@ -3,7 +3,7 @@
 import numpy as np
 
 from bayesat.errors import InputError
-from bayesat.jit import lean, lean_kernel
+from bayesat.jit import integer, lean, lean_kernel
 from bayesat.models.graph import Ints
 from bayesat.problems.mpe import MPE
 from bayesat.solvers.local.landscape import (
@@ -61,7 +61,7 @@ def _best_move(landscape: Landscape, position: Position, rests_until: Ints, most
             scored = state != present and evaluations < most
             evaluations += scored
             if change < best and scored and (change < aspiration or not resting):
-                best, chosen, chosen_state = change, np.int64(variable), state  # type: ignore[assignment]
+                best, chosen, chosen_state = change, integer(variable), state
     position.tally[EVALUATIONS] = evaluations
     return best, chosen, chosen_state
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bayesat.inference.incidence import Incidence, incidence_of
-from bayesat.jit import lean
+from bayesat.jit import integer, lean
 from bayesat.models.graph import FactorGraph, Ints, starts_of
 from bayesat.problems.mpe import MPE
 from bayesat.solvers.local.randomness import below, random_stream
@@ -96,7 +96,7 @@ def place(landscape: Landscape, position: Position, at_random: bool) -> None:
             entry += position.states[graph.scopes[axis]] * graph.strides[axis]
         position.entries[factor] = entry
         position.tally[COST] += landscape.weights[entry]
-        _spread(landscape, position, factor, np.int64(1), np.int64(-1))
+        _spread(landscape, position, factor, integer(1), integer(-1))
     position.tally[EVALUATIONS] += 1
 
 
@@ -107,7 +107,7 @@ def move(landscape: Landscape, position: Position, variable: int, state: int) ->
     position.tally[COST] += position.local[start + state] - position.local[start + old]
     for index in range(incidence.start[variable], incidence.start[variable + 1]):
         factor = incidence.factors[index]
-        _spread(landscape, position, factor, np.int64(-1), variable)
+        _spread(landscape, position, factor, integer(-1), variable)
         position.entries[factor] += (state - old) * incidence.strides[index]
-        _spread(landscape, position, factor, np.int64(1), variable)
+        _spread(landscape, position, factor, integer(1), variable)
     position.states[variable] = state

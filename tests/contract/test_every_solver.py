@@ -1,0 +1,96 @@
+"""What every row of the catalogue promises: limits and Ctrl-C are honoured, runs repeat, and nothing carries over."""
+
+import os
+import random
+import signal
+import threading
+import time
+from functools import cache
+
+import psutil
+import pytest
+
+from bayesat import LimitError, solve
+from bayesat.solvers.catalogue import SOLVERS
+from tests.contract.instances import hard_problems, small_problem
+
+ROWS = [pytest.param(kind, solver, id=f"{kind}-{solver.name}") for solver in SOLVERS for kind in solver.kinds]
+LIMIT = 0.1
+#: Far more than a solver needs to stop, and far less than the instances take.
+PROMPT = 3.0
+
+
+def options(solver, problem):
+    """The backward search has no default start."""
+    if solver.name != "backward":
+        return {}
+    return {"start": {name: problem.network.states[problem.network.index(name)][0] for name in problem.targets}}
+
+
+def attempt(problem, solver, **settings):
+    return solve(problem, solver.name, **settings, **options(solver, problem))
+
+
+@cache
+def long_task(kind, solver):
+    """A problem that the solver takes on, and cannot finish within the limit."""
+    for problem in hard_problems(kind):
+        try:
+            result = attempt(problem, solver, time_limit=LIMIT, threads=2)
+        except LimitError:
+            continue
+        if result.status in ("feasible", "unknown") and result.seconds >= LIMIT:
+            return problem, result
+    return pytest.fail(f"no instance keeps {solver.name} busy")
+
+
+def assert_nothing_is_left(threads, children):
+    deadline = time.monotonic() + PROMPT
+    while set(threading.enumerate()) - threads and time.monotonic() < deadline:
+        time.sleep(0.01)
+    assert not set(threading.enumerate()) - threads
+    assert not set(psutil.Process().children()) - children
+
+
+def outcome(result):
+    return result.status, result.assignment, result.value, result.evaluations
+
+
+@pytest.mark.parametrize(("kind", "solver"), ROWS)
+def test_time_limit_and_ctrl_c(kind, solver):
+    before = set(threading.enumerate()), set(psutil.Process().children())
+    problem, limited = long_task(kind, solver)
+    assert limited.seconds < LIMIT + PROMPT
+    assert_nothing_is_left(*before)
+
+    def press_ctrl_c(run):
+        threading.Timer(LIMIT / 4, os.kill, (os.getpid(), signal.SIGINT)).start()
+
+    interrupted = attempt(problem, solver, time_limit=60, threads=2, watch=press_ctrl_c)
+    assert interrupted.interrupted and interrupted.seconds < PROMPT
+    assert_nothing_is_left(*before)
+    for result in (limited, interrupted):
+        if result.value is not None and result.bound is not None:
+            assert result.bound >= result.value if problem.maximise else result.bound <= result.value
+
+
+@pytest.mark.parametrize(("kind", "solver"), ROWS)
+def test_a_seed_repeats_whatever_was_solved_in_between(kind, solver):
+    first, other = (small_problem(kind, random.Random(seed)) for seed in (1, 2))
+    for evaluations in (3, 200):
+        once = attempt(first, solver, evaluations=evaluations, seed=7)
+        attempt(other, solver, evaluations=50, seed=8)
+        again = attempt(small_problem(kind, random.Random(1)), solver, evaluations=evaluations, seed=7)
+        assert outcome(once) == outcome(again)
+
+
+@pytest.mark.parametrize(("kind", "solver"), ROWS)
+def test_exact_solvers_match_the_oracle_and_heuristics_claim_nothing(kind, solver):
+    for seed in range(3):
+        problem = small_problem(kind, random.Random(seed))
+        result, expected = attempt(problem, solver), solve(problem, "brute-force")
+        if solver.exact:
+            assert (result.status, result.answer) == (expected.status, expected.answer)
+            assert result.value == pytest.approx(expected.value, abs=1e-6)
+        else:
+            assert result.status in ("feasible", "unknown") and result.answer is not False
