@@ -14,7 +14,7 @@ import numpy as np
 from bayesat.encoders.codebook import Codebook
 from bayesat.encoders.fresh_names import FreshNames
 from bayesat.models.formula import Formula, Operator, gate_value
-from bayesat.models.graph import lay_out, starts_of
+from bayesat.models.graph import lay_out
 from bayesat.models.network import Network
 
 FALSE, TRUE = STATES = ("0", "1")
@@ -35,7 +35,8 @@ class Circuit:
         self._fresh = FreshNames(variables)
         self._places: dict[str, int] = {}
         self._states: list[tuple[str, ...]] = []
-        self._scopes: list[list[int]] = []
+        self._scopes: list[int] = []
+        self._scope_start = [0]
         self._tables: list[Sequence[Fraction]] = []
         for name in variables:
             self._add(name, (), _rows([probabilities[name]]) if probabilities and name in probabilities else _FAIR)
@@ -66,11 +67,14 @@ class Circuit:
 
     def network(self, name: str = "circuit") -> Network:
         fractions = np.fromiter(chain.from_iterable(self._tables), object)
+        # Gates share a few tables, and turning a fraction into a float is slow.
+        distinct = {id(table): table for table in self._tables}
+        floats = {key: list(map(float, table)) for key, table in distinct.items()}
         graph = lay_out(
             np.fromiter(map(len, self._states), np.int64),
-            starts_of(np.fromiter(map(len, self._scopes), np.int64)),
-            np.fromiter(chain.from_iterable(self._scopes), np.int64),
-            fractions.astype(np.float64),
+            np.array(self._scope_start, np.int64),
+            np.array(self._scopes, np.int64),
+            np.fromiter(chain.from_iterable(floats[id(table)] for table in self._tables), np.float64),
         )
         return Network.from_graph(
             list(self._places), self._states, graph, directed=True, fractions=fractions, name=name
@@ -98,7 +102,8 @@ class Circuit:
         self, name: str, parents: Sequence[str], table: Sequence[Fraction], states: tuple[str, ...] = STATES
     ) -> str:
         self._places[name] = len(self._places)
-        self._scopes.append([self._places[member] for member in (*parents, name)])
+        self._scopes += [self._places[member] for member in (*parents, name)]
+        self._scope_start.append(len(self._scopes))
         self._states.append(states)
         self._tables.append(table)
         return name

@@ -29,7 +29,7 @@ def marginal_map_threshold(share: Any, chosen: Any) -> Any:
     claim="some y has a satisfying majority iff some y has P(y, V=1) > 2^-(k+1)",
     size=circuit_size,
     size_text="9s + 5",
-    citation=f"After Park and Darwiche (2004), as described by {LIM_YUAN}",
+    citation=f"Credited to Park and Darwiche (2004) by {LIM_YUAN}",
     keeps_optimum=True,
     **ANY_SHARE,
 )

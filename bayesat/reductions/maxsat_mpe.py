@@ -32,8 +32,8 @@ def cost_threshold(cost: Any, total: Any, count: Any) -> Any:
     source=MaxSat,
     target=MPE,
     claim="some x costs at most c iff some x has P(x, e) >= 2^-n (1 - c delta)",
-    size=lambda problem: 14 * problem.encoding_size,
-    size_text="14s",
+    size=lambda problem: 14 * problem.encoding_size + 3,
+    size_text="14s + 3",
     keeps_optimum=True,
     general=True,
 )

@@ -39,7 +39,7 @@ def _size(problem: MaxSat) -> int:
     claim="some x costs at most c iff some x has P(x, S_n=0) >= 2^-n (1 - c/W)",
     size=_size,
     size_text="(n + 1)(2(m + 1)^2 + 4), for n variables and m clauses",
-    citation="After Park and Darwiche (2004)",
+    citation="Credited to Park and Darwiche (2004); not compared with their text",
     keeps_optimum=True,
     applies=lambda problem: not problem.clauses.hard,
     domain="soft clauses: give each hard clause a weight above the sum of the soft ones",

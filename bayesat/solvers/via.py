@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from bayesat.errors import InputError
 from bayesat.problems.base import Assignment, Problem
+from bayesat.problems.boolean import Sat
 from bayesat.problems.result import Result
 from bayesat.reductions.base import Reduced, Reduction
 from bayesat.reductions.catalogue import find_reduction
@@ -85,18 +86,23 @@ def _carried_back(reduced: Reduced, finding: _Finding) -> _Finding:
     if reduced.target.threshold is None and not reduction.preserves_optimum:
         # The target asks only whether it is feasible.
         answer = True if witness is not None else False if proved else None
+    carries = exactly or reduced.tolerates > 2 * TOLERANCE
     if reduction.kind == "rounded":
+        # A coarse scale gives a witness, but no proof to within the tolerance.
+        carries = exactly and 2 * reduced.quantities.get("error", 1) <= TOLERANCE
         exactly, answer = False, None
     elif not reduction.preserves_optimum:
         # Only the witness of a yes is promised to map back.
         return _Finding(reduced.back(witness) if answer and witness is not None else None, False, False, answer)
     if witness is None:
         return _Finding(reduced.otherwise if proved else None, proved, True, answer)
-    proved = proved and (exactly or reduction.kind == "rounded" or reduced.tolerates > 2 * TOLERANCE)
-    return _Finding(reduced.back(witness), proved, exactly, answer)
+    return _Finding(reduced.back(witness), proved and carries, exactly, answer)
 
 
 def _report(finding: _Finding, run: Run) -> None:
+    if isinstance(run.problem, Sat) and finding.answer is not None:
+        # SAT has no values, so its answer is all that there is to prove.
+        finding = finding._replace(proved=finding.answer == (finding.witness is not None), exactly=True)
     # A witness that is not optimal on the target may be infeasible on the source, and then proves nothing.
     if (finding.witness is None or run.offer(finding.witness)) and finding.proved:
         run.prove(exactly=finding.exactly)

@@ -20,7 +20,7 @@ from bayesat.verification.saved import read_saved, saved_cases
 from bayesat.verification.shrinking import shrink
 from bayesat.verification.tally import Case, Fault, Tally
 
-SAMPLES = 150
+SAMPLES = 300
 _RANDOM_VARIABLES = (2, 3, 4, 5)
 #: An exponential target hides under a polynomial bound on small instances, so these are built but not solved.
 _LARGE_VARIABLES = (6, 8, 10, 12, 14, 16)

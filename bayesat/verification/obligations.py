@@ -148,16 +148,16 @@ class _Proof:
             return
         if source.best is None:
             raise self._broken("optimum")
-        error = TOLERANCE * abs(source.best) if self.reduction.kind == "rounded" else 0
+        rounded = self.reduction.kind == "rounded"
         for witness, value in target.optimal():
             image, worth = self._carry("back", self.reduced.back, witness, source)
-            if worth is None or (worth != source.best and abs(worth - source.best) > error):
+            if worth is None or not (worth == source.best or (rounded and _close(worth, source.best))):
                 mapping = self._mapping(target, witness, value, source, image, worth)
                 better = source.scored(source.witness, source.best)
                 raise BrokenObligationError("optimum", f"{mapping} The source's best is {better}.")
         for witness, value in source.optimal() if self.reduction.kind in ("optimum-preserving", "rounded") else []:
             image, worth = self._carry("forward", self.reduced.forward, witness, target)
-            if worth is None or (worth != target.best and self.reduction.kind != "rounded"):
+            if worth is None or (worth != target.best and not rounded):
                 mapping = self._mapping(source, witness, value, target, image, worth)
                 better = target.scored(target.witness, target.best)
                 raise BrokenObligationError("forward", f"{mapping} The target's best is {better}.")
@@ -196,6 +196,10 @@ class _Proof:
         start: _Side, witness: Assignment, value: Exact, end: _Side, image: Assignment, worth: Exact | None
     ) -> str:
         return f"The {start.role}'s {start.scored(witness, value)} maps to the {end.role}'s {end.scored(image, worth)}."
+
+
+def _close(value: Exact, best: Exact) -> bool:
+    return best != 0 and 1 - TOLERANCE <= value / best <= 1 + TOLERANCE
 
 
 def _constructed(reduction: Reduction, problem: Problem) -> Reduced:

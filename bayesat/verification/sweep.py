@@ -2,6 +2,7 @@
 
 import signal
 import sys
+import threading
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 
@@ -31,10 +32,12 @@ def sweep(spec: str | Reduction, tally: Tally, processes: int, variables: int = 
     tally.covered = f"all {functions:,} Boolean functions of {variables} variables{family.prefixes}"
     starts = range(0, functions, _FUNCTIONS_PER_JOB)
     jobs = [(range(start, min(start + _FUNCTIONS_PER_JOB, functions)), variables) for start in starts]
-    # A reduction is made of closures, which only a fork can hand on. Elsewhere a worker needs its name.
-    forks = sys.platform == "linux"
+    # A reduction is made of closures, which only a fork can hand on. But a fork is unsafe beside other threads, so
+    # then, as on other systems, a fresh worker finds the reduction by its name.
+    named = isinstance(spec, str)
+    forks = sys.platform == "linux" and (not named or threading.active_count() == 1)
     pool = None
-    if processes > 1 and (forks or isinstance(spec, str)):
+    if processes > 1 and (forks or named):
         pool = ProcessPoolExecutor(processes, get_context("fork" if forks else "spawn"), _start_worker, (spec,))
     try:
         for part in pool.map(_work, jobs) if pool else (_checked(family, *job) for job in jobs):
@@ -49,6 +52,8 @@ def sweep(spec: str | Reduction, tally: Tally, processes: int, variables: int = 
 def _start_worker(spec: str | Reduction) -> None:
     global _family
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # What a reduction prints must not end up in the report.
+    sys.stdout = sys.stderr
     _family = sweepable(find_reduction(spec))
 
 

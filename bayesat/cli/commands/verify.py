@@ -25,7 +25,7 @@ def command(
         str | None,
         Argument(metavar="[REDUCTION]", help="A name, a chain as a,b,c, or file.py:name. Default: all the sound ones."),
     ] = None,
-    samples: Annotated[int | None, Option(metavar="N", help="How many random models to try (default: 150).")] = None,
+    samples: Annotated[int | None, Option(metavar="N", help="How many random models to try (default: 300).")] = None,
     seed: Seed = 0,
     four_variables: Annotated[
         bool, Option("--four-variables", help="Also try all 65,536 Boolean functions of four variables. Takes minutes.")

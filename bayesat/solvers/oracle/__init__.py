@@ -33,7 +33,7 @@ class _AsTheUserDefines(Definition[CustomProblem]):
                 yield witness, value
 
 
-_DEFINITIONS: dict[type[Problem], type[Definition[Any]]] = {
+_DEFINITIONS: dict[type, type[Definition[Any]]] = {
     MPE: networks.MostProbable,
     ProbabilityOfEvidence: networks.TotalProbability,
     MarginalMAP: networks.MostProbableQuery,

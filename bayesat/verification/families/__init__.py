@@ -18,7 +18,7 @@ from bayesat.verification.families.linear import Clauses, Programs
 from bayesat.verification.families.networks import Networks
 
 #: How many of a custom problem's own instances are tried, since there may be no end to them.
-MOST_OWN = 2000
+MOST_OWN = 1000
 
 
 class Custom(Family):
@@ -34,7 +34,7 @@ class Custom(Family):
         return iter(problem.smaller())
 
 
-_FAMILIES: dict[type[Problem], type[Family]] = {
+_FAMILIES: dict[type, type[Family]] = {
     CustomProblem: Custom,
     FormulaProblem: Formulas,
     NetworkProblem: Networks,

@@ -47,7 +47,7 @@ class Family(ABC):
         if best is None or best == inf:
             yield problem.with_threshold(0 if best is None else 2)
             return
-        step = 1 if isinstance(best, int) else Fraction(abs(best) or 1) / 1000
+        step = 1 if isinstance(best, int) else abs(Fraction(best or 1)) / 1000
         for strict in (problem.strict, not problem.strict) if varied else (problem.strict,):
             # The optimum answers its own value one way, and this neighbour the other.
             side = 1 if strict != problem.maximise else -1
