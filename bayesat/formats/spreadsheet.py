@@ -15,7 +15,7 @@ from bayesat.formats import limits
 from bayesat.formats.evidence import Observations, observe
 from bayesat.formats.files import located
 from bayesat.models.network import Network
-from bayesat.names import first_repeat, listing
+from bayesat.names import first_repeat, fold, listing
 
 #: What people and programs write for an unobserved cell. A state of the same name comes first.
 #: "-" and "none" are not among them, since they also stand for a negative finding.
@@ -92,14 +92,14 @@ def _rows(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
 
 def _find_heading(text: str, network: Network) -> tuple[str, int]:
     """The delimiter and the row under which most cells name variables: surer than guessing from punctuation."""
-    names = {_key(name) for name in network.names}
+    names = {fold(name) for name in network.names}
     best, found = 0, None
     for delimiter in ",;\t| ":
         with suppress(InputError):
             for row, (_, cells) in enumerate(islice(_rows(text, delimiter), _TITLE_ROWS)):
                 if _lists_pairs(cells, network):
                     return delimiter, row
-                known = {_key(cell) for cell in cells if cell.strip()} & names
+                known = {fold(cell) for cell in cells if cell.strip()} & names
                 if len(known) > best and (delimiter != " " or len(known) == len(cells)):
                     best, found = len(known), (delimiter, row)
                 # Where variables are named like states, a row of states must not pass for the heading.
@@ -112,16 +112,12 @@ def _find_heading(text: str, network: Network) -> tuple[str, int]:
     return found or (",", 0)
 
 
-def _key(text: str) -> str:
-    return " ".join(text.split()).casefold()
-
-
 def _lists_pairs(heading: list[str], network: Network) -> bool:
     """Whether this is one case, written downwards under the headings "variable" and "state"."""
-    words = [_key(cell) for cell in heading if cell.strip()]
+    words = [fold(cell) for cell in heading if cell.strip()]
     if len(words) != 2 or not all(word in allowed for word, allowed in zip(words, _PAIR_HEADINGS, strict=True)):
         return False
-    return not any(_key(name) in words for name in network.names)
+    return not any(fold(name) in words for name in network.names)
 
 
 def _pairs(rows: list[tuple[int, list[str]]], network: Network) -> dict[str, str]:
@@ -153,12 +149,12 @@ def _columns(heading: list[str], rows: list[list[str]], network: Network) -> _Co
     if repeated := first_repeat(network.names[variable] for variable in columns.variables.values()):
         raise InputError(f"{repeated} has two columns: keep one.")
     absent = sorted(set(range(len(network))) - set(columns.variables.values())) if strangers else []
-    names = [_key(network.names[variable]) for variable in absent]
-    states = {_key(state) for variable in absent for state in network.states[variable]}
+    names = [fold(network.names[variable]) for variable in absent]
+    states = {fold(state) for variable in absent for state in network.states[variable]}
     for column, reason in strangers.items():
         # A column that might be a misspelt variable is never dropped: its evidence would be lost.
-        cells = {_key(row[column]) for row in rows if column < len(row)}
-        if cells & states or get_close_matches(_key(heading[column])[:200], names, 1, 0.7):
+        cells = {fold(row[column]) for row in rows if column < len(row)}
+        if cells & states or get_close_matches(fold(heading[column])[:200], names, 1, 0.7):
             raise InputError(f"{reason} Correct the heading, or remove the column.")
         columns.ignored.append(column)
     return columns

@@ -10,6 +10,7 @@ import sys
 import tempfile
 import warnings
 from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
 
 FORMULA = 't := a ^ "b c"; (t | ~c) & Ite(a, t, 0) -> d <-> c'
@@ -98,6 +99,8 @@ def main():
     with atheris.instrument_imports(include=["bayesat"]):
         from bayesat import BayesatError
 
+        # Imported on first use, which would be too late to be instrumented.
+        import_module("bayesat.formats.spreadsheet")
         parsers = targets()
     if len(sys.argv) < 2 or sys.argv[1] not in parsers:
         sys.exit(f"Name a parser: {' '.join(parsers)}")
