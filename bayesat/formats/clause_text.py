@@ -8,7 +8,7 @@ from itertools import islice
 from typing import NoReturn
 
 from bayesat.errors import InputError, LimitError
-from bayesat.formats.limits import MOST_DIGITS
+from bayesat.formats.limits import MOST_DIGITS, MOST_VARIABLES, require_within
 from bayesat.models.formula import Clause, numbered
 
 #: A file may have this many more variables than it has characters, that is, variables that it cannot be using.
@@ -97,6 +97,7 @@ class ClauseText:
                 f"{self.name} has {Decimal(count):.20g} variables by its numbering, far more than it uses. The limit is"
                 f" {MOST_UNUSED_VARIABLES:,} unused variables: number them from 1 up, and correct the header."
             )
+        require_within(count, MOST_VARIABLES, f"variables in {self.name}")
         return count
 
     def _whole(self, word: str) -> int:

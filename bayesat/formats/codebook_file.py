@@ -8,13 +8,16 @@ from typing import Any, NamedTuple
 
 from bayesat.encoders.codebook import Codebook
 from bayesat.errors import BayesatError, InputError
+from bayesat.formats.catalogue import FORMATS
 from bayesat.formats.files import AnyPath, located, read_text
 from bayesat.formats.stored import problem_from_data, problem_to_data
 from bayesat.problems.base import Assignment, Problem
+from bayesat.problems.catalogue import PROBLEMS
 
 SUFFIX = ".codebook.json"
 VERSION = 1
 _FORMAT = "bayesat codebook"
+_OPTIONAL_FIELDS: dict[str, Any] = {"query": list, "targets": list, "size": int | None, "rounding_bound": float | None}
 
 
 class Stage(NamedTuple):
@@ -80,9 +83,13 @@ def _from_data(data: Mapping[str, Any]) -> CodebookFile:
         Stage(None if stage["source"] is None else problem_from_data(stage["source"]), _codebook(stage["signs"]))
         for stage in data["stages"]
     )
-    if stages[0].source is None or not {"problem", "format", "reduction", "flaw"} <= data["about"].keys():
-        raise ValueError("a part is missing")
-    return CodebookFile(data["about"], data["sha256"], stages, data["otherwise"])
+    about = data["about"]
+    fits = all(isinstance(about[key], kind) for key, kind in _OPTIONAL_FIELDS.items() if key in about)
+    if stages[0].source is None or not fits or about["format"] not in FORMATS or about["problem"] not in PROBLEMS:
+        raise ValueError("its description of the file does not hold together")
+    return CodebookFile(
+        about | {key: str(about[key]) for key in ("reduction", "flaw")}, data["sha256"], stages, data["otherwise"]
+    )
 
 
 def _codebook(signs: Mapping[str, Any] | None) -> Codebook | None:

@@ -57,8 +57,6 @@ def decode(path: AnyPath, solution: AnyPath | Mapping[str, Any] | Sequence[int])
         raise InputError(f"A solution to {about['problem']} is a number: there is no assignment to decode.")
     if any(stage.codebook is None for stage in book.stages):
         raise InputError(f"{about['reduction']} gave no codebook: return one in its Reduced, and reduce again.")
-    if about["format"] not in list(FORMATS) or about["problem"] not in list(PROBLEMS):
-        raise InputError(f"The codebook of {path} is damaged: run bayesat reduce again.")
     model = FORMATS[about["format"]].module.parse(text, path)
     given, name = (read_text(solution), shown(solution)) if isinstance(solution, str | os.PathLike) else (solution, "")
     with located(name or "The solution"):
@@ -117,7 +115,7 @@ def _checked_clauses(
     values = truth_values(found.values, variables, complete=False)
     if len(values) < len(variables):
         # Solvers may leave out the variables that no clause depends on.
-        read = {abs(x) for clause in (*hard, *soft) if len(clause) != 2 or sum(clause) for x in clause}
+        read = {abs(x) for clause in (*hard, *soft) if len(clause) != 2 or clause[0] != -clause[1] for x in clause}
         solutions.require_all([variables[number - 1] for number in sorted(read)], values)
         values = dict.fromkeys(variables, False) | values
     true = {number if value else -number for number, value in enumerate(values.values(), 1)}
@@ -135,12 +133,13 @@ def _checked_program(found: Solution, program: LinearProgram) -> Assignment:
         if not low <= value <= high:
             raise InputError(f"{name} is {_short(value)}, which is outside its bounds. {ELSEWHERE}")
     if (objective := program.value(point)) is None:
-        broken = next(number for number, row in enumerate(program.constraints, 1) if not row.holds(point))
-        raise InputError(f"It breaks the constraint c{broken}. {ELSEWHERE}")
+        broken = next(row for row in program.constraints if not row.holds(point))
+        names = listing((program.variables[column] for column in broken.columns), 6)
+        raise InputError(f"It breaks a constraint on {names or 'no variable'}. {ELSEWHERE}")
     if found.objective is not None:
         # CBC reports a maximum with its sign changed.
         claims = [sign * Fraction(found.objective) for sign in ((1, -1) if program.maximise else (1,))]
-        scale = max(1, abs(objective), max(map(abs, program.objective), default=0))
+        scale = max(1, *(max(cost, -cost) for cost in {objective, *program.objective}))
         if all(abs(claim - objective) > _OBJECTIVE_TOLERANCE * scale for claim in claims):
             reported = f"The solver reports the objective {found.objective}"
             raise InputError(f"{reported}, but its values give {_short(objective)}. {ELSEWHERE}")

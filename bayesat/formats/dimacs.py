@@ -9,7 +9,7 @@ from bayesat.errors import InputError
 from bayesat.formats.clause_text import ClauseText, clause_lines, name_comments
 from bayesat.models.formula import Clause, Formula
 
-_PROJECTION = re.compile(r"\nc[ \t]+(?:p[ \t]+show|ind)((?:[ \t]+[0-9]{1,18})*?)[ \t]+0[ \t]*(?=\n|$)")
+_PROJECTION = re.compile(r"\n[ \t]*+c[ \t]++(?:p[ \t]++show\b|ind(?=[ \t]++[0-9]))(.*)")
 _WEIGHT = re.compile(r"\nc[ \t]+p[ \t]+weight[ \t]+-?[0-9]")
 
 
@@ -35,9 +35,9 @@ def parse(text: str, name: str) -> Formula | QuantifiedFormula:
     formula = read_formula(file)
     if not (lines := _PROJECTION.findall(file.text)):
         return formula
-    shown = {str(int(word)) for line in lines for word in line.split()}
+    shown = {word.lstrip("0") for line in lines for word in line.split()} - {""}
     if unknown := shown.difference(formula.variables):
-        raise InputError(f"{name} projects on variable {min(unknown)}, but has {len(formula.variables)} variables.")
+        raise InputError(f"{name} projects on {min(unknown)[:40]!r}, which is none of its variables.")
     return QuantifiedFormula(formula, (), {}, tuple(v for v in formula.variables if v not in shown))
 
 

@@ -2,7 +2,7 @@
 
 import inspect
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from fractions import Fraction
@@ -22,6 +22,7 @@ from bayesat.models.numbers import fraction_text
 from bayesat.names import listing
 from bayesat.problems.base import Problem
 from bayesat.problems.boolean import FormulaProblem, Sat, ShareProblem
+from bayesat.problems.catalogue import PROBLEMS
 from bayesat.problems.linear import ILP, MaxSat
 from bayesat.problems.mpe import MPE
 from bayesat.problems.observed import NetworkProblem
@@ -35,7 +36,7 @@ Renaming = Callable[[str, Any], tuple[str, Any]]
 class Exported(NamedTuple):
     #: The question to ask of the file, in the file's own names, and how it was made. It is plain data.
     about: dict[str, Any]
-    #: The instance, its companions, and last the codebook.
+    #: The instance, its companions, and last the codebook, unless the source is a user's own kind of problem.
     files: list[Path]
     notes: list[str]
 
@@ -86,13 +87,17 @@ def export(
     }
     stages = _stages(steps, written.renaming)
     book = CodebookFile(about, codebook_file.fingerprint(written.text), stages, reduced.otherwise)
-    beside = {"": written.text, **written.companions, codebook_file.SUFFIX: codebook_file.render(book)}
+    # A user's own kind of problem has no stored form.
+    stored = codebook_file.render(book) if type(problem) in PROBLEMS.values() else None
+    beside = {"": written.text, **written.companions, codebook_file.SUFFIX: stored}
     texts = {Path(f"{os.fspath(path)}{suffix}"): text for suffix, text in beside.items()}
     _replace_together(texts, list(inputs))
     notes = [*written.notes, *_unrelated_neighbours(path, written.companions)]
     if reduced.target.threshold is None and problem.threshold is not None and not isinstance(problem, Sat):
         notes.append("The file has no threshold, and asks for an optimum: decode compares that with the source's.")
-    if any(stage.codebook is None for stage in stages):
+    if not about["counts"]["variables"]:
+        notes.append("No variables are left: the reduction itself has settled this instance.")
+    if stored is None or any(stage.codebook is None for stage in stages):
         notes.append(f"{reduction.name} gives no codebook, so solutions to this file cannot be decoded.")
     return Exported(about, [file for file, text in texts.items() if text is not None], notes)
 
@@ -167,7 +172,7 @@ def _write_program(target: ILP, format_: Format) -> _Written:
         program = replace(program, objective=tuple(c * scale for c in program.objective), offset=program.offset * scale)
         target = target.with_threshold(None if target.threshold is None else target.threshold * scale)
         notes.append(f"The objective is multiplied by {fraction_text(scale)}, so that it can be written exactly.")
-    if sum(map(abs, program.objective)) >= 2**53:
+    if sum(max(cost, -cost) for cost in program.objective) >= 2**53:
         notes.append("The costs sum to 2^53 or more, so solvers that work in floats may miss the optimum.")
     if program.maximise and format_.name == "mps":
         notes.append("The file maximises (OBJSENSE MAX), which CBC ignores and GLPK refuses: give those a .lp file.")
@@ -225,7 +230,7 @@ def _write_network(target: NetworkProblem, reduced: Reduced, format_: Format) ->
     return _Written(format_.module.render(marked, digits), about, renaming, companions, tuple(notes))
 
 
-def _with_targets(network: Network, targets: list[str]) -> Network:
+def _with_targets(network: Network, targets: Sequence[str]) -> Network:
     if not targets:
         return network
     names, states, graph = network.names, network.states, network.graph

@@ -211,7 +211,8 @@ def render(model: LinearProgram) -> str:
 
     @cache
     def signed(factor: Number) -> str:
-        return ("- " if factor < 0 else "+ ") + ("" if abs(factor) == 1 else f"{written(abs(factor))} ")
+        sign, size = ("-", -factor) if factor < 0 else ("+", factor)
+        return f"{sign} " if size == 1 else f"{sign} {written(size)} "
 
     def terms(columns: Iterable[int], factors: Iterable[Number]) -> list[str]:
         return [signed(factor) + names[column] for column, factor in zip(columns, factors, strict=True)]
@@ -223,6 +224,9 @@ def render(model: LinearProgram) -> str:
     for number, (columns, factors, sense, limit) in enumerate(program.constraints, 1):
         left = terms(columns, factors) or [f"0 {names[0]}"]
         lines.append(_wrapped([f"c{number}:", *left, f"{sense} {written(limit)}"]))
+    if not program.constraints:
+        # GLPK refuses an empty section.
+        lines.append(f" c0: 0 {names[0]} = 0")
     ranges = list(zip(names, program.lower, program.upper, strict=True))
     if general := [(name, low, high) for name, low, high in ranges if (low, high) != (0, 1)]:
         lines += ["Bounds", *(f" {written(low)} <= {name} <= {written(high)}" for name, low, high in general)]

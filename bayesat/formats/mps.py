@@ -136,7 +136,8 @@ class _Reader:
         for row, kind in self.kinds.items():
             terms, limit = self.terms[row], limits.get(row, 0)
             if kind != "N" and row in ranges:
-                other = limit + {"L": -abs(ranges[row]), "G": abs(ranges[row]), "E": ranges[row]}[kind]
+                width = max(ranges[row], -ranges[row])
+                other = limit + {"L": -width, "G": width, "E": ranges[row]}[kind]
                 draft.rows += [(terms, ">=", min(limit, other)), (dict(terms), "<=", max(limit, other))]
             elif kind != "N":
                 draft.rows.append((terms, _SENSES[kind], limit))

@@ -20,7 +20,7 @@ Terms = dict[str, Number]
 
 #: Solvers disagree on a constant in the objective, so it is written as the cost of this variable, fixed at 1.
 CONSTANT = "ObjConst"
-NUMBER = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
+NUMBER = r"(?:[0-9]++\.?+[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]++)?"
 
 # Some readers take a leading e for an exponent, and a leading inf or nan for a number.
 _SAFE_NAME = re.compile(r"(?!e|inf|nan)[a-z][a-z0-9_]{0,63}", re.IGNORECASE | re.ASCII)
@@ -80,7 +80,7 @@ def read_number(word: str) -> Number | float | None:
 
 def read_bound(word: str) -> Number | float | None:
     number = read_number(word)
-    if number is not None and "e" in word.lower() and abs(number) >= 10**20:
+    if number is not None and "e" in word.lower() and not -(10**20) < number < 10**20:
         return math.inf if number > 0 else -math.inf
     return number
 
@@ -119,7 +119,8 @@ class Draft:
         if unbounded := _unbounded(lower, upper):
             raise InputError(f"{self.name} has unbounded variables: {listing(unbounded)}. Give each finite bounds.")
         bounds = {name: (int(lower[name]), int(upper[name])) for name in self.objective}
-        return LinearProgram.build(self.objective, self.rows, bounds=bounds, offset=self.offset, maximise=self.maximise)
+        rows = [row for row in self.rows if any(row[0].values()) or row[2]]
+        return LinearProgram.build(self.objective, rows, bounds=bounds, offset=self.offset, maximise=self.maximise)
 
     def _fold_constant(self) -> None:
         if self.lower.get(CONSTANT) == self.upper.get(CONSTANT) == 1:

@@ -24,6 +24,8 @@ _UNKNOWN = re.compile(r"\b(?:unknown|indet|no (?:integer )?solution|time limit)"
 _OBJECTIVE = re.compile(
     rf"(?:\bobjective(?: ?value)?|=obj=)[ \t:=\"]*+(?:obj = *+)?([-+]?{NUMBER})", re.IGNORECASE | re.ASCII
 )
+#: The rows, which some solvers list too, and figures such as HiGHS's Objective_bound and MIP_rel_gap.
+_NOT_A_VARIABLE = re.compile(r"c[0-9]+|obj|(?:Objective|MIP)_\w+")
 #: In HiGHS's and GLPK's files, what follows one of these is not the solution.
 _PAST_THE_VALUES = re.compile(r"\n(?:# (?:Rows|Dual|Basis)|Integer feasibility)")
 
@@ -117,7 +119,7 @@ def program_solution(text: str, variables: Collection[str]) -> Solution:
     values: dict[str, int] = {}
     for name, word in pairs:
         if name not in known:
-            raise InputError(f"The instance has no variable {name[:80]!r}. The solution belongs to another instance.")
+            raise InputError(f"The instance has no variable {name[:80]!r}. Give names and values for this instance.")
         if not _NUMBER.fullmatch(word) or not math.isfinite(float(word)):
             raise InputError(f"The value of {name} is {word[:40]!r}, which is not a number such as 1 or 1.0.")
         value = round(number := _decimal(word))
@@ -150,12 +152,12 @@ def _line_pairs(text: str, known: Collection[str]) -> tuple[list[tuple[str, str]
         words = [word for word in re.split(r'[\s=;"]+|,(?![0-9]+\s*$)|(?<=\w),(?=[01]\s*$)', line) if word.strip("*")]
         if len(words) > 2 and words[0].isdigit():
             del words[0]
-        name, value = [*words, "", ""][:2]
+        # HiGHS's table for people ends each line with the value, the type and the name.
+        name, value = [words[-1], words[-3]] if words[2:][-2:-1] == ["Integer"] else [*words, "", ""][:2]
         if name.removesuffix(":") in known:
             pairs.append((name.removesuffix(":"), value))
-        elif re.fullmatch(r"[\w.\[\]()]+", name) and _NUMBER.fullmatch(value) and not _OBJECTIVE.search(line):
-            # Rows, which some solvers list too, are named c1, c2, ...
-            if not re.fullmatch(r"c[0-9]+|obj", name):
+        elif re.fullmatch(r"[^\W\d][\w.\[\]()]*", name) and _NUMBER.fullmatch(value) and not _OBJECTIVE.search(line):
+            if not _NOT_A_VARIABLE.fullmatch(name):
                 pairs.append((name, value))
         else:
             remarks.append(line)

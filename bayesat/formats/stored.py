@@ -46,7 +46,7 @@ def problem_to_data(problem: Problem) -> dict[str, Any]:
         raise InputError(f"Only the built-in problems can be stored, and {type(problem).__name__} is not one.")
     model, *others = _ARGUMENTS[problem.kind]
     threshold = None if problem.threshold is None else fraction_text(problem.threshold)
-    data = {"kind": problem.kind, "threshold": threshold, "strict": problem.strict}
+    data: dict[str, Any] = {"kind": problem.kind, "threshold": threshold, "strict": problem.strict}
     for argument in others:
         value = getattr(problem, argument)
         if argument == "probabilities":

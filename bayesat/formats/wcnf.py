@@ -43,7 +43,7 @@ def parse(text: str, name: str) -> WeightedClauses:
 
 def _require_one_clause_a_line(file: ClauseText) -> None:
     """With no header to count clauses, a forgotten 0 would silently join two of them."""
-    if unfinished := re.search(r"\n(?>.*\S)(?<!\s0)", file.body):
+    if unfinished := re.search(r"\n(?:(?>.*\S)(?<!\s0)|[^\S\n]*+\S++[^\S\n]*+(?!.))", file.body):
         file.fail(unfinished.end(), "Write one clause a line: its weight or h, its literals, and 0.")
 
 

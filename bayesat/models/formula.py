@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Any, Literal, NamedTuple, cast
 
 from bayesat.display import Displayed
@@ -69,22 +69,25 @@ class Formula(Displayed):
     def from_clauses(cls, clauses: Iterable[Sequence[int]], variables: int | Sequence[str]) -> "Formula":
         """A conjunction of DIMACS clauses. Given a count, the variables are named "1", "2", ..."""
         names = numbered(variables)
+        count, clauses = len(names), tuple(map(tuple, clauses))
         gates: list[Gate] = []
-        nodes = {number: number - 1 for number in range(1, len(names) + 1)}
-
-        def add(operator: Operator, operands: Iterable[int]) -> int:
-            gates.append(Gate(operator, tuple(operands)))
-            return len(names) + len(gates) - 1
-
-        def node_of(literal: int) -> int:
-            if literal not in nodes:
-                if not 0 < -literal <= len(names):
-                    raise InputError(f"The literal {literal} names none of the {len(names)} variables.")
-                nodes[literal] = add("not", [nodes[-literal]])
-            return nodes[literal]
-
-        output = add("and", [add("or", map(node_of, clause)) for clause in clauses])
-        return cls(names, tuple(gates), output)
+        nodes = dict(zip(range(1, count + 1), range(count), strict=True))
+        tops = []
+        for clause in clauses:
+            for literal in clause:
+                if literal not in nodes:
+                    if not 0 < -literal <= count:
+                        raise InputError(f"The literal {literal} names none of the {count} variables.")
+                    nodes[literal] = count + len(gates)
+                    gates.append(Gate("not", (nodes[-literal],)))
+            tops.append(count + len(gates))
+            gates.append(Gate("or", tuple(map(nodes.__getitem__, clause))))
+        # These gates are right by construction, and checking them would take as long again.
+        formula = cls(names, (Gate("and", ()),), count)
+        vars(formula).update(gates=(*gates, Gate("and", tuple(tops))), output=count + len(gates))
+        if all(type(literal) is int for literal in chain.from_iterable(clauses)):
+            vars(formula).update(clauses=clauses)
+        return formula
 
     @staticmethod
     def parse(text: str) -> "Formula":

@@ -25,7 +25,7 @@ def test_dimacs_dialects(text):
 
 
 def test_projection_lines_are_honoured_and_kept():
-    model = dimacs.parse("p cnf 3 1\nc p show 1 0\nc ind 3 0\nc ind is short for independent\n1 2 0\n", "f")
+    model = dimacs.parse("p cnf 3 1\nc p show 1 0\nc ind 3\nc ind is short for independent\n1 2 0\n", "f")
     assert model.inner == ("2",)
     assert dimacs.parse(dimacs.render(model), "f") == model
 
@@ -106,6 +106,8 @@ def test_wcnf_weights():
         (dimacs, "p wcnf 1 1\n1 1 0\n", "weighted"),
         (dimacs, "p cnf 1 1\nc p weight 1 0.3 0\n1 0\n", "weights its literals"),
         (wcnf, "h 1 2\n3 -1 0\n", "line 1: Write one clause a line"),
+        (dimacs, "p cnf 2 1\nc p show 1, 2 0\n1 0\n", "projects on '1,'"),
+        (wcnf, "h 1 0\n 0\n3 -1 0\n", "line 2: Write one clause a line"),
         (wcnf, "h 1 h 2 0\n", "inside a clause"),
         (wcnf, "h 1 0\n-3 1 0\n", "line 2.*negative"),
         (wcnf, "0.5 1 0\n", "not a whole number"),

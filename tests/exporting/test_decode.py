@@ -123,9 +123,12 @@ CPLEX = """<?xml version = "1.0" encoding="UTF-8" standalone="yes"?>
 PROGRAM_SOLUTIONS = {
     "scip": "solution status: optimal solution found\nobjective value:  3\n"
     "a  1 \t(obj:0)\nc  1 \t(obj:0)\nz2 1 (obj:3)\n",
-    "highs": "Model status\nOptimal\n\n# Primal solution values\nFeasible\nObjective 3\n# Columns 6\na 1\nb 0\nc 1\n"
+    "highs": "Model status\nOptimal\n\n# Primal solution values\nFeasible\nObjective 3\nObjective_bound 2\n"
+    "MIP_rel_gap 0\n# Columns 6\na 1\nb 0\nc 1\n"
     "z1 -0\nz2 1\nz3 0\n# Rows 1\nc1 -1\n\n# Dual solution values\nInfeasible\n# Columns 6\na 7\n",
     "highs-sparse": "Model status\nOptimal\n\nFeasible\nObjective 3\n# Columns -3\na 1 0\nc 1 2\nz2 1 4\n",
+    "highs-table": "Columns\n Index Status Lower Upper Primal Dual Type Name\n 0 0 1 1 Integer a\n 1 0 1 0 Integer b\n"
+    " 2 0 1 1 Integer c\n 4 0 1 1 Integer z2\nRows\n 0 -1 inf -1 c1\n\nModel status: Optimal\n\nObjective value: 3\n",
     "gurobi": "# Solution for model obj\n# Objective value = 2.9999997e+00\n"
     "a 0.9999999\nb 1e-09\nc 1\nz2 9.999999e-01\n",
     "cbc": "Optimal - objective value 3.00000000\n"
@@ -148,7 +151,7 @@ def test_program_solvers_output(decoded, solver):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("a 1\nc 1\n", "breaks the constraint c3"),
+        ("a 1\nc 1\n", "breaks a constraint on b, z2"),
         ("a 1\nc 1\nz2 1\nx9 1\n", "no variable 'x9'"),
         ("a 0.5\nc 1\nz2 1\n", "relaxation"),
         ("a 1\nc 1\nz2 2\n", "outside its bounds"),
@@ -227,6 +230,9 @@ def test_the_file_and_its_codebook_must_belong_together(tmp_path):
         codebook.write_text(json.dumps(damaged))
         with pytest.raises(InputError, match=message):
             decode(path, [1, -2, 3])
+    codebook.write_text(json.dumps({**data, "about": {**data["about"], "query": None}}))
+    with pytest.raises(InputError, match="damaged"):
+        decode(path, [1, -2, 3])
     codebook.write_text(json.dumps(data))
     path.write_text("5 1 0\n3 2 0\n2 3 0\n")
     with pytest.raises(InputError, match="not the file that its codebook was written for"):
@@ -234,3 +240,17 @@ def test_the_file_and_its_codebook_must_belong_together(tmp_path):
     codebook.unlink()
     with pytest.raises(InputError, match="no codebook"):
         decode(path, [1, -2, 3])
+
+
+@pytest.mark.parametrize(
+    ("file", "solution", "assignment", "value"),
+    [
+        ("sprinkler.wcnf", "v 0100", {"Cloudy": "T", "Sprinkler": "F", "Rain": "T", "WetGrass": "T"}, -1.1270118),
+        ("chain.lp", "objective value: 0\n", {"a": True, "b": False}, 1),
+        ("maxsat.uai", "MPE 8 1 0 0 1 1 1 1 1", {"1": True, "2": False}, 3),
+    ],
+)
+def test_codebooks_of_version_1_still_decode(tmp_path, file, solution, assignment, value):
+    (tmp_path / "solution").write_text(solution)
+    result = decode(SAMPLES / file, tmp_path / "solution")
+    assert (result.assignment, result.value) == (assignment, pytest.approx(value))

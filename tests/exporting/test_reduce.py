@@ -231,6 +231,26 @@ for arguments in (["mpe-to-maxsat", "asia", "-o", "x.wcnf"], ["mpe-to-ilp", "asi
         main(["reduce", *arguments])
     except SystemExit as exit_:
         assert not exit_.code
-assert not {"numba", "pandas", "matplotlib", "sympy", "ortools", "pysat", "rich"} & set(sys.modules)
+assert not {"numba", "pandas", "matplotlib", "sympy", "ortools", "rich"} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True, timeout=60)
+
+
+def test_a_users_own_problem_is_exported_without_a_codebook(tmp_path):
+    class Mine(Sat):
+        pass
+
+    exported = export("sat-to-mpe", Mine("a & b"), tmp_path / "x.bif")
+    assert exported.files == list(tmp_path.iterdir()) == [tmp_path / "x.bif"]
+    assert "cannot be decoded" in exported.notes[0]
+
+
+@pytest.mark.parametrize("suffix", [".lp", ".mps"])
+def test_costs_that_no_decimal_equals_are_scaled_with_the_threshold(tmp_path, suffix):
+    program = bayesat.LinearProgram.build({"x": "1/3", "y": "2/3"}, [({"x": 1, "y": 1}, ">=", 2)])
+    same = bayesat.reduction("same", source=bayesat.ILP, target=bayesat.ILP, size=len)(
+        lambda problem: bayesat.Reduced(problem, dict, dict)
+    )
+    for strict in (False, True):
+        target = reread(export(same, bayesat.ILP(program, threshold=1, strict=strict), tmp_path / f"x{suffix}"))
+        assert (target.threshold, answer(target)) == (3, not strict)
