@@ -13,7 +13,7 @@ _HOMES = {
     "models.clauses": ["WeightedClauses"],
     "models.program": ["LinearProgram"],
     "problems.mpe": ["MPE"],
-    "problems.evidence": ["ProbabilityOfEvidence"],
+    "problems.evidence": ["ProbabilityOfEvidence", "posteriors"],
     "problems.marginal_map": ["MarginalMAP"],
     "problems.mre": ["MRE"],
     "problems.boolean": ["Sat", "Count", "MajSat", "EMajSat", "EPMajSat"],

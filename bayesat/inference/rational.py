@@ -33,7 +33,7 @@ def exact_optimum(
     """The maximum over `maximised` of the sum over the other free variables, and `fixed` with the best states added."""
     cardinalities = network.graph.cardinalities.tolist()
     free, maximised = np.flatnonzero(fixed < 0).tolist(), set(maximised)
-    tables, denominator = _integer_tables(network, fixed)
+    tables, denominator = integer_tables(network, fixed)
     order = list(_smallest_first([table.scope for table in tables], free, maximised, cardinalities))
     rank = {variable: place for place, variable in enumerate(order)}
     buckets: list[list[_Table]] = [[] for _ in range(len(order) + 1)]
@@ -47,7 +47,7 @@ def exact_optimum(
     for variable, bucket in zip(order, buckets, strict=False):
         check()
         rest = sorted({member for table in bucket for member in table.scope} - {variable})
-        joined = _product(bucket, [variable, *rest], cardinalities)
+        joined = table_product(bucket, [variable, *rest], cardinalities)
         if variable in maximised:
             choices.append((variable, rest, joined.argmax(axis=0)))
         file(_Table(rest, np.asarray(joined.max(axis=0) if variable in maximised else joined.sum(axis=0), object)))
@@ -58,7 +58,7 @@ def exact_optimum(
     return Fraction(prod(table.cells.item() for table in buckets[-1]), denominator), states
 
 
-def _integer_tables(network: Network, fixed: Ints) -> tuple[list[_Table], int]:
+def integer_tables(network: Network, fixed: Ints) -> tuple[list[_Table], int]:
     """The conditioned tables, each scaled to integers, and the product of the scales."""
     tables, scales = [], []
     for factor in range(network.graph.factor_count):
@@ -72,7 +72,7 @@ def _integer_tables(network: Network, fixed: Ints) -> tuple[list[_Table], int]:
     return tables, prod(scales)
 
 
-def _product(tables: list[_Table], scope: list[int], cardinalities: list[int]) -> NDArray[Any]:
+def table_product(tables: list[_Table], scope: list[int], cardinalities: list[int]) -> NDArray[Any]:
     joined = np.ones([cardinalities[variable] for variable in scope], object)
     for table in tables:
         aligned = table.cells.transpose(np.argsort([scope.index(variable) for variable in table.scope]))

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
+from bayesat.display import Displayed
 from bayesat.models.numbers import fraction_text
 from bayesat.problems.base import Assignment, Exact, Problem, Value
 
@@ -26,7 +27,7 @@ class Ranked(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Result:
+class Result(Displayed):
     """`optimal` and `infeasible` are proved. `feasible` has a witness but no proof; `unknown` has neither."""
 
     problem: Problem = field(repr=False, compare=False)
@@ -40,6 +41,8 @@ class Result:
     answer: bool | None = None
     #: The value as a fraction, on the threshold's scale, where it was computed.
     exact: Exact | None = field(default=None, repr=False)
+    #: Whether the proof used exact arithmetic throughout, so that no tolerance applies.
+    proved_exactly: bool = field(default=False, repr=False)
     solver: str = ""
     #: The method inside the solver that gave the answer.
     route: str = field(default="", repr=False)

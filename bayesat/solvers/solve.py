@@ -86,6 +86,7 @@ def _result(run: Run, label: str, answer: bool | None, interrupted: bool) -> Res
         bound=bound,
         answer=answer,
         exact=run.exact,
+        proved_exactly=run.proved_exactly,
         solver=label,
         route=run.route or label,
         seconds=seconds,

@@ -65,8 +65,8 @@ class Channel(NamedTuple):
             except BaseException as error:
                 outcome.set_exception(error)
 
-        threading.Thread(target=attend, daemon=True).start()
         try:
+            threading.Thread(target=attend, daemon=True).start()
             while not wait([outcome], _POLL_SECONDS).done:
                 if self.run.expired() or self.run.proved or not self.seconds or resident() > self.most_resident:
                     return False

@@ -4,16 +4,17 @@ A round ends in plain elimination once that is no dearer than the round itself. 
 seconds, so a run repeats exactly.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable
 from math import inf
 
-from bayesat.inference.conditioning import Conditioned, condition
+from bayesat.inference.conditioning import condition
 from bayesat.inference.decoding import decode, least_cost
 from bayesat.inference.elimination import eliminate
 from bayesat.inference.ordering import CELLS_PER_ORDERED_VARIABLE, better_orders, min_fill
 from bayesat.inference.planning import Plan, plan_elimination
 from bayesat.inference.search import CACHE_ENTRY_BYTES, Search
 from bayesat.models.graph import FactorGraph, Ints
+from bayesat.problems.base import Candidate
 from bayesat.problems.mpe import MPE
 from bayesat.solvers.exact.mpe_ranking import rank
 from bayesat.solvers.run import TOLERANCE, Run
@@ -26,90 +27,115 @@ _ORDERING_SHARE = 0.5
 #: Elimination is taken if it costs at most this many rounds' tables.
 _ELIMINATION_MARGIN = 4
 _MOST_CACHE_ENTRIES = 1 << 24
+_NODES_PER_SLICE = 1 << 17
 
 
-def branch_and_bound(problem: MPE, run: Run) -> None:
-    for _ in rounds(problem, run, run.memory):
-        pass
-
-
-def rounds(problem: MPE, run: Run, memory: int) -> Iterator[float]:
-    """Work until the run is proved, pausing after each round that fails with the effort that it took."""
+def branch_and_bound(problem: MPE, run: Run, between_rounds: Callable[[float], None] | None = None) -> None:
     conditioned = condition(problem.network.costs, problem.observed)
     if conditioned.impossible:
         return run.prove("presolve")
-    graph = conditioned.graph
-    order = min_fill(graph)
-    orders = better_orders(graph, order, run.seed)
-    effort = 2.0 * len(graph.tables) + 200.0 * len(order.variables) + 5000
-    cache_entries = min(_MOST_CACHE_ENTRIES, memory // (8 * CACHE_ENTRY_BYTES))
-    room = memory - cache_entries * CACHE_ENTRY_BYTES
-    search = None
-    while True:
-        if search is None:
-            for _ in range(int(_ORDERING_SHARE * effort / (CELLS_PER_ORDERED_VARIABLE * (len(order.variables) + 50)))):
-                run.check()
-                if order.cells > _ELIMINATION_MARGIN * effort:
-                    order = next(orders)
-            whole = plan_elimination(graph, order.variables)
-            fits = whole.work <= _ELIMINATION_MARGIN * effort and whole.bytes <= room
-            plan = eliminate(whole if fits else _largest_plan(graph, order.variables, effort, room), check=run.check)
-            route = "elimination" if plan.exact else "branch-and-bound"
-            _offer(run, conditioned, decode(plan), route)
-            if _closes(run, least_cost(plan)) or plan.exact:
-                break
-            search = Search(whole, plan, min(cache_entries, int(effort / _CELLS_PER_NODE)))
-            ceiling = _cost(run)
-            search.start(ceiling)
-        if _cost(run) < ceiling and run.route != route:
-            # Another route has found something better to prune against.
-            search.start(ceiling := _cost(run))
-        if _advance(search, int(effort / _CELLS_PER_NODE), conditioned, run):
-            break
+    rounds = Rounds(conditioned.graph, conditioned.original, run)
+    while not rounds.play():
+        if between_rounds:
+            between_rounds(rounds.effort)
+    rank(problem, run, conditioned, rounds.plan, branch_and_bound)
+    run.prove(rounds.route)
+
+
+class Rounds:
+    """Minimises a graph of costs for a run whose value is minus the cost. `lift` makes candidates of assignments."""
+
+    plan: Plan
+
+    def __init__(self, graph: FactorGraph, lift: Callable[[Ints], Candidate], run: Run) -> None:
+        self._graph, self._lift, self._run = graph, lift, run
+        self._order = min_fill(graph)
+        self._orders = better_orders(graph, self._order, run.seed)
+        self._cache_entries = min(_MOST_CACHE_ENTRIES, run.memory // (8 * CACHE_ENTRY_BYTES))
+        self._room = run.memory - self._cache_entries * CACHE_ENTRY_BYTES
+        self._search: Search | None = None
+        #: The cost that the search is known to be pruning against.
+        self._ceiling = inf
+        #: The effort of the next round.
+        self.effort = 2.0 * len(graph.tables) + 200.0 * len(self._order.variables) + 5000
+
+    @property
+    def route(self) -> str:
+        return "elimination" if self.plan.exact else "branch-and-bound"
+
+    def play(self) -> bool:
+        """One round. True when the run's best assignment is optimal, or there is none."""
+        if self._run.proved:
+            return True
         # Once the tables cannot grow much, the search that is under way is the best use of the time.
-        if plan.bytes * 2 < room:
-            search = None
-            del plan
-        if not run.top:
-            yield effort
-        effort *= _GROWTH
-    rank(problem, run, conditioned, plan, branch_and_bound)
-    run.prove(route)
+        if (self._search is None or 2 * self.plan.bytes < self._room) and self._make_bounds():
+            return True
+        if self._search_on():
+            return True
+        self.effort *= _GROWTH
+        return False
 
+    def _make_bounds(self) -> bool:
+        if self._search is not None:
+            self._search = None
+            del self.plan
+        graph, run, order = self._graph, self._run, self._better_order()
+        whole = plan_elimination(graph, order)
+        fits = whole.work <= _ELIMINATION_MARGIN * self.effort and whole.bytes <= self._room
+        self.plan = eliminate(whole if fits else self._largest_plan(order), check=run.check)
+        run.evaluations += 1
+        run.offer(self._lift(decode(self.plan)), route=self.route)
+        if self.plan.exact or self._meets(least_cost(self.plan)):
+            return True
+        self._search = Search(whole, self.plan, min(self._cache_entries, int(self.effort / _CELLS_PER_NODE)))
+        self._restart(self._search)
+        return False
 
-def _largest_plan(graph: FactorGraph, order: Ints, effort: float, room: int) -> Plan:
-    """Mini-buckets as large as the effort and the memory allow, to within a factor of two."""
-    most_cells = min(effort, room) / 32
-    while True:
-        plan = plan_elimination(graph, order, most_cells)
-        excess = max(plan.work / effort, plan.bytes / room)
-        if excess <= 1 or most_cells < 4:
-            return plan
-        most_cells /= max(2.0, excess)
+    def _better_order(self) -> Ints:
+        cells_per_try = CELLS_PER_ORDERED_VARIABLE * (len(self._order.variables) + 50)
+        for _ in range(int(_ORDERING_SHARE * min(self.effort, self._room) / cells_per_try)):
+            if self._order.cells <= _ELIMINATION_MARGIN * self.effort:
+                break
+            self._run.check()
+            self._order = next(self._orders)
+        return self._order.variables
 
+    def _largest_plan(self, order: Ints) -> Plan:
+        """Mini-buckets as large as the effort and the memory allow, to within a factor of two."""
+        most_cells = min(self.effort, self._room) / 32
+        while True:
+            plan = plan_elimination(self._graph, order, most_cells)
+            excess = max(plan.work / self.effort, plan.bytes / self._room)
+            if excess <= 1 or most_cells < 4:
+                return plan
+            most_cells /= max(2.0, excess)
 
-def _advance(search: Search, nodes: int, conditioned: Conditioned, run: Run) -> bool:
-    """Search for about so many more nodes. True if that settles the problem."""
-    goal, finished = search.nodes + nodes, False
-    while not finished and search.nodes < goal and not run.proved:
-        run.check()
-        before = search.nodes
-        finished = search.advance(min(goal - before, 1 << 17, run.most_evaluations - run.evaluations))
-        run.evaluations += search.nodes - before
-        _offer(run, conditioned, search.assignment(), "branch-and-bound", counted=False)
-    return run.proved or (finished and _closes(run, search.lower_bound))
+    def _search_on(self) -> bool:
+        search, run = self._search, self._run
+        assert search is not None
+        goal = search.nodes + int(self.effort / _CELLS_PER_NODE)
+        while search.nodes < goal and not run.proved:
+            run.check()
+            if self._cost() < self._ceiling:
+                # Another route has found something better to prune against.
+                self._restart(search)
+            before = search.nodes
+            finished = search.advance(min(goal - before, _NODES_PER_SLICE, run.most_evaluations - run.evaluations))
+            run.evaluations += search.nodes - before
+            if run.offer(self._lift(search.assignment()), route=self.route):
+                self._ceiling = self._cost()
+            if finished:
+                return self._meets(search.lower_bound)
+        return run.proved
 
+    def _restart(self, search: Search) -> None:
+        self._ceiling = self._cost()
+        search.start(self._ceiling)
 
-def _offer(run: Run, conditioned: Conditioned, states: Ints, route: str, counted: bool = True) -> None:
-    run.evaluations += counted
-    run.offer(conditioned.original(states), route=route)
+    def _cost(self) -> float:
+        return inf if self._run.value is None else -self._run.value
 
-
-def _cost(run: Run) -> float:
-    return inf if run.value is None else -run.value
-
-
-def _closes(run: Run, least: float) -> bool:
-    """Record a lower bound on the cost. True if the best assignment meets it."""
-    run.tighten(-least)
-    return least >= _cost(run) - TOLERANCE / 4
+    def _meets(self, least: float) -> bool:
+        """Record a lower bound on the cost. True if the best assignment meets it."""
+        self._run.tighten(-least)
+        return least >= self._cost() - TOLERANCE / 4

@@ -11,31 +11,37 @@ from bayesat.problems.linear import ILP, MaxSat
 from bayesat.problems.mpe import MPE
 from bayesat.solvers.run import OutOfBudgetError, Run
 
-#: The search works alone for this much effort, in table cells: most networks end there.
-_HEAD_START = 3e7
+#: The search works alone until a round takes this effort, in table cells: most networks end before.
+_HEAD_START = 3e8
+#: With nothing feasible found by this effort, the zeros are the hard part: that is what clause learning is for.
+_FEASIBILITY_START = 2e7
 #: On one thread, what the library solvers get for each second of the search.
-_LIBRARY_SHARE = 0.4
+_LIBRARY_SHARE = 0.5
 
 
 def solve_mpe(problem: MPE, run: Run) -> None:
     """Mini-bucket search leads. Clause learning and linear programming join in where it is slow to finish."""
     with clock.stopped():
-        from bayesat.solvers.exact.mpe_search import rounds
+        from bayesat.solvers.exact.mpe_search import branch_and_bound
 
-    libraries = _Libraries(problem, run, ["rc2", "cp-sat"])
-    began = clock.now()
+    if run.top or run.budget.evaluations is not None:
+        return branch_and_bound(problem, run)
+    libraries, began = _Libraries(problem, run, ["rc2", "cp-sat"]), clock.now()
+
+    def between_rounds(effort: float) -> None:
+        nonlocal began
+        seconds = clock.now() - began
+        if effort < _HEAD_START:
+            if run.best is None and effort >= _FEASIBILITY_START:
+                libraries.attempt("rc2", 2 * seconds)
+        elif run.threads > 1:
+            libraries.start_beside(run.threads - 1)
+        else:
+            libraries.take_turn(seconds * _LIBRARY_SHARE)
+        began = clock.now()
+
     try:
-        for effort in rounds(problem, run, run.memory * 3 // 4):
-            # With nothing feasible found so far, the zeros are the hard part: that is what clause learning is for.
-            due = effort >= _HEAD_START or (run.best is None and effort >= _HEAD_START / 30)
-            if due and run.budget.evaluations is None:
-                if run.threads > 1:
-                    libraries.start_beside(run.threads - 1)
-                else:
-                    libraries.take_turn((clock.now() - began) * _LIBRARY_SHARE)
-            if run.proved:
-                return
-            began = clock.now()
+        branch_and_bound(problem, run, between_rounds)
     finally:
         libraries.finish()
 
@@ -70,22 +76,23 @@ class _Libraries:
         self._attempts = dict.fromkeys(routes)
         self._thread: threading.Thread | None = None
 
-    def take_turn(self, seconds: float, threads: int = 1) -> None:
-        """Give each route in turn its share of the seconds. Libraries cannot resume, so each starts afresh."""
+    def attempt(self, route: str, seconds: float, threads: int = 1) -> None:
+        """Libraries cannot resume, so each attempt starts afresh."""
         with clock.stopped():
             from bayesat.solvers.exact.compiled import compile_route
 
-        for route in list(self._attempts):
-            if self._run.proved:
-                return
+        if route in self._attempts and not self._run.proved:
             self._run.check()
             try:
-                attempt = self._attempts[route] = self._attempts[route] or compile_route(
-                    route, self._problem, self._run
-                )
-                attempt(threads, clock.now() + seconds / len(self._attempts))
+                attempt = self._attempts[route] or compile_route(route, self._problem, self._run)
+                self._attempts[route] = attempt
+                attempt(threads, clock.now() + seconds)
             except LimitError:
                 del self._attempts[route]
+
+    def take_turn(self, seconds: float, threads: int = 1) -> None:
+        for route in (routes := list(self._attempts)):
+            self.attempt(route, seconds / len(routes), threads)
 
     def take_turns(self, threads: int = 1) -> None:
         for seconds in self._turn_lengths():
