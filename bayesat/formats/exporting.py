@@ -213,8 +213,8 @@ def _write_network(target: NetworkProblem, reduced: Reduced, format_: Format) ->
         if hasattr(target, role):
             chosen = getattr(target, role)
             about[role] = [str(network.index(name)) if by_index else name for name in chosen]
-    if hasattr(target, "size"):
-        about["size"] = target.size
+    if (size := getattr(target, "size", None)) is not None:
+        about["size"] = size
     about |= {"digits": digits, "counts": {"variables": len(network), "table entries": len(network.graph.tables)}}
     notes = []
     if threshold != target.threshold:

@@ -80,12 +80,12 @@ def _summary(about: Mapping[str, Any], title: str, files: list[str]) -> Iterator
     for role in ("query", "targets", "exists"):
         if about.get(role):
             yield role.capitalize(), listing(about[role])
-    if about.get("size") is not None:
+    if "size" in about:
         yield "Size", str(about["size"])
     if about["threshold"] is not None:
         short = len(about["threshold"]) <= _LONGEST_NUMBER
         threshold = about["threshold"] if short else "a long fraction, which --json and the codebook give"
-        yield "Yes if", f"the best {_measure(about['problem'])} is {about['comparison']} {threshold}"
+        yield "Yes if", f"{_measure(about['problem'])} can be {about['comparison']} {threshold}"
     if about.get("digits"):
         yield "Digits", f"{about['digits']} for entries that no decimal equals"
     if about["rounding_bound"] is not None:
@@ -112,7 +112,7 @@ def _solve_command(about: Mapping[str, Any], file: str) -> Iterator[str]:
         if role in about:
             names = ('"' + name.replace('"', '""') + '"' if {",", '"'} & set(name) else name for name in about[role])
             yield f"--{role}={','.join(names)}"
-    if kind in ("mre", "ep-majsat") and about["size"] is not None:
+    if kind in ("mre", "ep-majsat") and "size" in about:
         yield f"--size={about['size']}"
     # The command line asks for a value above the threshold, or for a cost that is not.
     if kind != "sat" and about["comparison"] in (("<=", ">=") if kind in ("maxsat", "ilp") else (">",)):
