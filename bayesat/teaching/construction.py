@@ -1,0 +1,115 @@
+"""The steps that build a reduction's target, each tied to the part of the source that it comes from."""
+
+import inspect
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from bayesat.encoders.formula_network import circuit_of
+from bayesat.problems.boolean import FormulaProblem
+from bayesat.problems.linear import MaxSat
+from bayesat.reductions.base import Reduced, Reduction
+from bayesat.reductions.clause_names import clause_text
+from bayesat.teaching.blocks import Block, Paragraph, Section, words
+from bayesat.teaching.questions import question
+from bayesat.teaching.typesetting import prose
+from bayesat.teaching.views.base import Notes, View
+from bayesat.teaching.views.network import NetworkView, table_of
+
+_HEADING = re.compile(r"(Construction|Why it holds|Why it fails|The way back)\. ")
+
+
+class Step(NamedTuple):
+    title: str
+    blocks: Sequence[Block]
+    #: The parts of the target's view that appear, and those of the source's that they come from.
+    parts: Sequence[int] = ()
+    origins: Sequence[int] = ()
+
+
+def notes_on_target(reduced: Reduced) -> Notes:
+    signs = reduced.codebook.signs if reduced.codebook else {}
+    stands_for = {sign: (name, state) for name, own in signs.items() for state, sign in own.items() if sign}
+    return Notes(reduced.meanings, stands_for)
+
+
+def steps_of(reduced: Reduced, source: View, target: View, notes: Notes) -> list[Step]:
+    owners = {} if source.too_large or target.too_large else _owners(reduced, source, target, notes)
+    steps = []
+    for title, blocks, parts, variables in target.pieces():
+        origins = sorted({part for name in variables for part in owners.get(name, ())})
+        tables = _source_tables(source, origins) if steps and not isinstance(target, NetworkView) else ()
+        steps.append(Step(title, [*tables, *blocks], parts, origins))
+    return [*steps, Step("Ask the question", [Paragraph(question(reduced.target))])]
+
+
+def argument(reduction: Reduction) -> list[Section]:
+    """The proof, from the docstrings of the reduction's links."""
+    sections = []
+    for link in reduction.links or [reduction]:
+        suffix = f": {link.name}" if reduction.links else ""
+        found: dict[str, list[Block]] = {}
+        heading = ""
+        for paragraph in _documentation(link).split("\n\n"):
+            if start := _HEADING.match(paragraph):
+                heading, paragraph = start[1], paragraph[start.end() :]
+            if heading:
+                found.setdefault(heading, []).append(Paragraph(prose(paragraph.replace("`", ""))))
+        sections += [Section(heading + suffix, blocks) for heading, blocks in found.items()]
+    return sections
+
+
+def _documentation(link: Reduction) -> str:
+    """A file of the user's own may hold several reductions, so there the function's docstring comes first."""
+    own = inspect.getdoc(link.construct) or ""
+    if _HEADING.search(own):
+        return own
+    module = getattr(link.construct, "__globals__", {}).get("__doc__") or ""
+    return module if _HEADING.search(module) else f"Construction. {own}" * bool(own)
+
+
+def _owners(reduced: Reduced, source: View, target: View, notes: Notes) -> dict[str, set[int]]:
+    """The parts of the source behind each variable of the target."""
+    owners: dict[str, set[int]] = {}
+    pairs = [(name, own) for (name, _), (own, _) in notes.stands_for.items()]
+    if not isinstance(source, NetworkView):
+        pairs += [(name, name) for name in target.variable_parts if name not in dict(pairs)]
+    for name, own in pairs:
+        if own in source.variable_parts:
+            owners.setdefault(name, set()).add(source.variable_parts[own])
+    # A gate that has no part of its own is on the way to the next that has.
+    pending: list[str] = []
+    wholes = _wholes(reduced, target, notes)
+    for name in target.variable_parts:
+        pending += [name] * (name not in owners)
+        if name in wholes:
+            owners |= {waiting: {wholes[name]} for waiting in pending}
+            pending = []
+    return owners
+
+
+def _wholes(reduced: Reduced, target: View, notes: Notes) -> dict[str, int]:
+    """The target's variables that stand for a whole subformula or clause."""
+    problem = reduced.source
+    if isinstance(problem, FormulaProblem):
+        circuit, count = circuit_of(problem.formula), len(problem.formula.variables)
+        if all(notes.meanings.get(name) == meaning for name, meaning in circuit.meanings().items()):
+            return {name: node for node, name in enumerate(circuit.formula_nodes) if node >= count}
+    if isinstance(problem, MaxSat):
+        model = problem.clauses
+        clauses = [*((clause, None) for clause in model.hard), *zip(model.soft, model.weights, strict=True)]
+        texts = {clause_text(model, *pair): part for part, pair in enumerate(clauses, len(model.variables))}
+        meanings = [(name, meaning) for name, meaning in notes.meanings.items() if ";" not in meaning]
+        return {name: part for name, meaning in meanings for text, part in texts.items() if meaning.endswith(text)}
+    return {}
+
+
+def _source_tables(source: View, variables: Sequence[int]) -> Iterator[Block]:
+    """The tables of a source network on just these variables."""
+    if isinstance(source, NetworkView):
+        network = source.network
+        for factor in range(network.graph.factor_count):
+            scope = network.graph.scope(factor).tolist()
+            if sorted(v for v in scope if len(network.states[v]) > 1) == list(variables):
+                owner = network.names[factor] if network.directed else f"factor {factor + 1}"
+                yield from (words(f"From the table of {owner}:"), table_of(network, factor))

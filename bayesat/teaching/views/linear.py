@@ -1,0 +1,172 @@
+"""Weighted clauses and integer programs: a table of variables, and a table of conditions on them."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
+
+from bayesat.errors import LimitError
+from bayesat.models.formula import Clause
+from bayesat.models.program import Constraint
+from bayesat.problems.base import Assignment, Exact
+from bayesat.problems.linear import ILP, MaxSat
+from bayesat.teaching.arithmetic import number
+from bayesat.teaching.blocks import Block, Table, words
+from bayesat.teaching.questions import state_text, variable_text
+from bayesat.teaching.typesetting import Line, Math, as_html, joined, named, notation, sign, symbol
+from bayesat.teaching.views.base import Notes, Piece, View, truth_mark
+from bayesat.teaching.worlds import Worlds
+
+MOST_ROWS, _MOST_TERMS = 160, 2000
+
+
+class _RowsView(View):
+    """The variables are parts 0 to n - 1, and the conditions follow."""
+
+    def __init__(self, variables: Sequence[str], conditions: Sequence[Sequence[int]], notes: Notes) -> None:
+        if len(variables) + len(conditions) > MOST_ROWS or sum(map(len, conditions)) > _MOST_TERMS:
+            raise LimitError(f"It is too large to draw: the limit is {MOST_ROWS} rows with {_MOST_TERMS:,} terms.")
+        self.variables, self.notes = variables, notes
+        self.variable_parts = {name: place for place, name in enumerate(variables)}
+        self.variable_table = self.condition_table = Table([], [])
+
+    def blocks(self) -> list[Block]:
+        tables = [self.variable_table] * (len(self.variable_table.headings) > 1) + [self.condition_table]
+        return [table for table in tables if table.rows]
+
+    def html(self) -> str:
+        count = len(self.variables)
+        tables = _live_table(self.variable_table, 0, "value") + _live_table(self.condition_table, count, "state")
+        return f'<div class="rows" tabindex="0">{tables}</div>'
+
+    def _piece(self, title: str, columns: Sequence[int], rows: Sequence[int], about: Iterable[int]) -> Piece:
+        tables = [_some(self.variable_table, columns), _some(self.condition_table, rows)]
+        parts = [*columns, *(len(self.variables) + row for row in rows)]
+        return Piece(title, [table for table in tables if table.rows], parts, [self.variables[c] for c in about])
+
+
+class ClausesView(_RowsView):
+    def __init__(self, problem: MaxSat, notes: Notes) -> None:
+        model = problem.clauses
+        self.clauses = [*model.hard, *model.soft]
+        super().__init__(model.variables, self.clauses, notes)
+        self.names = [named(variable_text(name, problem)) for name in model.variables]
+        rows = (
+            [[math], [notes.meanings.get(name, "")]] for name, math in zip(model.variables, self.names, strict=True)
+        )
+        self.variable_table = _table(["variable", "stands for"], rows)
+        weights: list[Line] = [*(["hard"] for _ in model.hard), *([number(weight)] for weight in model.weights)]
+        cells = ([self._clause(c), weight, [self._denied(c)]] for c, weight in zip(self.clauses, weights, strict=True))
+        self.condition_table = _table(["clause", "weight", "denies"], cells)
+
+    def marks(self, assignment: Assignment, worlds: Worlds | None) -> list[str]:
+        values = [assignment.get(name) for name in self.variables]
+        true = {place if value else -place for place, value in enumerate(values, 1) if value is not None}
+        false = {-literal for literal in true}
+        states = ("falsified" if false.issuperset(c) else "" if true.isdisjoint(c) else "holds" for c in self.clauses)
+        return [*map(truth_mark, values), *states]
+
+    def pieces(self) -> Iterator[Piece]:
+        every = range(len(self.variables))
+        yield self._piece("Add the variables", every, [], every)
+        groups: dict[frozenset[str], list[int]] = {}
+        for row, clause in enumerate(self.clauses):
+            groups.setdefault(frozenset(self._owner(abs(literal) - 1) for literal in clause), []).append(row)
+        for rows in sorted(groups.values(), key=max):
+            about = sorted({abs(literal) - 1 for row in rows for literal in self.clauses[row]})
+            owners = ", ".join(dict.fromkeys(map(self._owner, about)))
+            title = "Add the clause" + "s" * (len(rows) > 1) + f" on {owners}" * bool(owners)
+            yield self._piece(title, [], rows, about)
+
+    def _owner(self, column: int) -> str:
+        return self.notes.stands_for.get((self.variables[column], True), (self.names[column].plain,))[0]
+
+    def _clause(self, clause: Clause) -> Line:
+        literals = [joined(*[sign("not", "~")] * (literal < 0), self.names[abs(literal) - 1]) for literal in clause]
+        return [*literals[:1], *(joined(sign("or", " | "), literal) for literal in literals[1:])] or [symbol("false")]
+
+    def _denied(self, clause: Clause) -> str:
+        pairs = (self.notes.stands_for.get((self.variables[abs(literal) - 1], literal < 0)) for literal in clause)
+        return ", ".join(f"{pair[0]} = {state_text(pair[1])}" for pair in pairs if pair)
+
+
+class ProgramView(_RowsView):
+    def __init__(self, problem: ILP, notes: Notes) -> None:
+        self.program = program = problem.program
+        super().__init__(program.variables, [row.columns for row in program.constraints], notes)
+        ranges = [f"{low} to {high}" for low, high in zip(program.lower, program.upper, strict=True)]
+        self.binary = set(ranges) <= {"0 to 1"}
+        rows = (
+            [[named(name)], [notes.meanings.get(name, "")], ["" if self.binary else span], [number(cost)]]
+            for name, span, cost in zip(program.variables, ranges, program.objective, strict=True)
+        )
+        self.variable_table = _table(["variable", "stands for", "range", "gain" if program.maximise else "cost"], rows)
+        self.condition_table = _table(["constraint"], ([self._constraint(row)] for row in program.constraints))
+
+    def blocks(self) -> list[Block]:
+        return [*([words(self._remark())] if self._remark() else []), *super().blocks()]
+
+    def html(self) -> str:
+        return f'{super().html()}<p class="legend">{self._remark()}</p>'
+
+    def marks(self, assignment: Assignment, worlds: Worlds | None) -> list[str]:
+        values = [assignment.get(name, 0) for name in self.variables]
+        known = {column for column, name in enumerate(self.variables) if name in assignment}
+        states = (
+            "" if not known.issuperset(row.columns) else "holds" if row.holds(values) else "violated"
+            for row in self.program.constraints
+        )
+        return [*(str(assignment.get(name, "")) for name in self.variables), *states]
+
+    def pieces(self) -> Iterator[Piece]:
+        """First the variables that stand for the source's, then each group of constraints with its own variables."""
+        constraints, every = self.program.constraints, range(len(self.variables))
+        standing = {name for name, _ in self.notes.stands_for}
+        used = {column for row in constraints for column in row.columns}
+        main = [c for c in every if self.variables[c] in standing or c not in used or not standing]
+        piece = self._piece("Add the variables", main, [], main)
+        yield piece._replace(blocks=[*([words(self._remark())] if self._remark() else []), *piece.blocks])
+        # Constraints that share a further variable belong together, and so do those that have none.
+        group = [-1 if set(constraint.columns) <= set(main) else row for row, constraint in enumerate(constraints)]
+        for column in set(every) - set(main):
+            merged = {group[row] for row, constraint in enumerate(constraints) if column in constraint.columns}
+            group = [min(merged) if own in merged else own for own in group]
+        for _, members in groupby(sorted(range(len(group)), key=group.__getitem__), group.__getitem__):
+            rows = list(members)
+            about = sorted({column for row in rows for column in constraints[row].columns})
+            pairs = (self.notes.stands_for.get((self.variables[column], 1)) for column in about)
+            owners = ", ".join(dict.fromkeys(pair[0] for pair in pairs if pair))
+            title = "Add the constraint" + "s" * (len(rows) > 1) + f" on {owners}" * bool(owners)
+            yield self._piece(title, [column for column in about if column not in main], rows, about)
+
+    def _remark(self) -> str:
+        constant = f" The objective has the constant term {self.program.offset}." * bool(self.program.offset)
+        return ("Every variable is 0 or 1." * self.binary + constant).strip()
+
+    def _constraint(self, row: Constraint) -> Line:
+        terms = zip(row.coefficients, row.columns, strict=True)
+        line = [_term(factor, self.variables[column], place == 0) for place, (factor, column) in enumerate(terms)]
+        return [*(line or [number(0)]), joined(sign(row.sense), number(row.limit))]
+
+
+def _term(factor: Exact, name: str, first: bool) -> Math:
+    lead = [notation("-")] * (factor < 0) if first else [sign("-" if factor < 0 else "+")]
+    return joined(*lead, *([] if abs(factor) == 1 else [number(abs(factor)), sign("*")]), named(name))
+
+
+def _table(headings: Sequence[str], cells: Iterable[Sequence[Line]]) -> Table:
+    """Without the columns that say nothing."""
+    rows = list(cells)
+    kept = [column for column in range(len(headings)) if any(row[column] != [""] for row in rows)]
+    return Table([[headings[column]] for column in kept], [[row[column] for column in kept] for row in rows])
+
+
+def _some(table: Table, rows: Sequence[int]) -> Table:
+    return Table(table.headings, [table.rows[row] for row in rows])
+
+
+def _live_table(table: Table, first: int, heading: str) -> str:
+    head = "".join(f"<th>{as_html(cell)}</th>" for cell in [*table.headings, [heading]])
+    rows = "".join(
+        f'<tr data-part="{part}">{"".join(f"<td>{as_html(cell)}</td>" for cell in row)}<td data-mark="{part}"></td></tr>'
+        for part, row in enumerate(table.rows, first)
+    )
+    return f"<table><thead><tr>{head}</tr></thead><tbody>{rows}</tbody></table>" if rows else ""

@@ -1,0 +1,102 @@
+"""A network as a drawing, built a node at a time."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from html import escape
+from itertools import groupby, product
+
+from bayesat.models.network import Network
+from bayesat.models.numbers import fraction_text
+from bayesat.names import listing
+from bayesat.problems.base import Assignment
+from bayesat.problems.observed import NetworkProblem
+from bayesat.teaching.blocks import Block, text_table, words
+from bayesat.teaching.drawing import problem_figure
+from bayesat.teaching.figure import Figure
+from bayesat.teaching.views.base import Notes, Piece, View
+from bayesat.teaching.worlds import Worlds
+
+_MOST_ROWS, _MOST_COLUMNS = 36, 12
+
+
+class NetworkView(View):
+    figure: Figure
+
+    def __init__(self, problem: NetworkProblem, notes: Notes) -> None:
+        self.problem, self.network, self.evidence, self.notes = problem, problem.network, problem.evidence, notes
+        self.figure = problem_figure(problem, live=False)
+        self.variable_parts = {name: variable for variable, name in enumerate(self.network.names)}
+
+    def blocks(self) -> list[Block]:
+        network = self.network
+        if not network.directed:
+            return [words(f"An undirected network on {listing(network.names, len(network))}.")]
+        rows = zip(network.names, network.states, strict=True)
+        cells = ([name, listing(states), listing(network.parents(name))] for name, states in rows)
+        return [text_table(["node", "states", "parents"], cells)]
+
+    def html(self) -> str:
+        figure = problem_figure(self.problem, live=True)
+        legend = escape(" ".join(figure.legend))
+        # Squeezed into a panel, a large drawing could not be read.
+        large = " large" * (figure.width > 1000 or figure.height > 900)
+        return f'<div class="drawing{large}">{figure.svg(legend=False)}</div><p class="legend">{legend}</p>'
+
+    def marks(self, assignment: Assignment, worlds: Worlds | None) -> list[str]:
+        if worlds is None or not (event := worlds.event(assignment)):
+            return [self._state_mark(name, assignment.get(name, "")) for name in self.network.names]
+        marks, mass = [], worlds.probability(event)
+        for name, states in zip(self.network.names, self.network.states, strict=True):
+            possible = [state for state in states if event & worlds.having[name, state]]
+            if len(possible) == 1:
+                marks.append(self._state_mark(name, possible[0]))
+            else:
+                state = self.evidence.get(name, "1" if states == ("0", "1") else states[0])
+                chance = worlds.probability(event & worlds.having[name, state]) / mass
+                marks.append(f"P({state}){_short(chance)}" if len(state) < 4 else "")
+        return marks
+
+    def pieces(self) -> Iterator[Piece]:
+        network = self.network
+        if not network.directed:
+            yield Piece("Add the variables", self.blocks(), range(len(network)), network.names)
+            for factor in range(network.graph.factor_count):
+                yield Piece(f"Add table {factor + 1}", [table_of(network, factor)])
+            return
+        # Roots with one table between them make one step.
+        for _, group in groupby(network.order.tolist(), self._likeness):
+            variables = list(group)
+            names = [network.names[variable] for variable in variables]
+            said = [f"{name} is {self.notes.meanings[name]}." for name in names if name in self.notes.meanings]
+            if len(names) > 1:
+                plain = said == [f"{name} is the variable {name}." for name in names]
+                said = ["Each variable gets a root of the same name."] if plain else said
+                said.append(f"They all have the table of {names[0]}.")
+            kind = "node" if network.parents(names[0]) else "root" + "s" * (len(names) > 1)
+            blocks = [*([words(" ".join(said))] if said else []), table_of(network, variables[0])]
+            yield Piece(f"Add the {kind} {listing(names)}", blocks, variables, names)
+
+    def _likeness(self, variable: int) -> object:
+        network = self.network
+        is_root = len(network.graph.scope(variable)) == 1
+        return (network.states[variable], network.exact_table(variable)) if is_root else variable
+
+    def _state_mark(self, name: str, state: str) -> str:
+        return f"but is {state}" if state and self.evidence.get(name, state) != state else state
+
+
+def table_of(network: Network, factor: int) -> Block:
+    scope = network.graph.scope(factor).tolist()
+    given, own = (scope[:-1], scope[-1:]) if network.directed else (scope, [])
+    columns = [f"P({network.names[v]} = {state})" for v in own for state in network.states[v]] or ["value"]
+    size = network.graph.table(factor).size
+    if size > _MOST_ROWS * len(columns) or len(columns) > _MOST_COLUMNS:
+        return words(f"Its table has {size:,} entries, which is too large to show.")
+    entries = iter(network.exact_table(factor))
+    settings = product(*(network.states[variable] for variable in given))
+    rows = [[*setting, *(fraction_text(next(entries)) for _ in columns)] for setting in settings]
+    return text_table([*(network.names[variable] for variable in given), *columns], rows)
+
+
+def _short(chance: Fraction) -> str:
+    return f" = {chance}" if chance.denominator < 100 else f" ≈ {float(chance):.2g}"
