@@ -18,6 +18,10 @@ from bayesat.studies.records import INTERRUPTED, Job, Record
 #: An improvement is not kept if the next one comes within this factor of its time and evaluations.
 _RESOLUTION = 1.02
 _MOST_MESSAGE = 500
+#: The first call of a kernel is slow even off the compiler's clock, so a first run shorter than this is made again.
+_WARM_UP_SECONDS = 0.3
+
+_warm: set[str] = set()
 
 
 def attempt(
@@ -36,8 +40,13 @@ def attempt(
         result = solve(handed, solver, *settings, memory=job.memory, watch=watch)
         if result.interrupted:
             return Record(job, INTERRUPTED)
-        record = _record(job, result)
-        return record if copy is None else _rescored(record, result, problem)
+        if copy is not None:
+            return _rescored(_record(job, result), result, problem)
+        if job.solver not in _warm:
+            _warm.add(job.solver)
+            if result.seconds < _WARM_UP_SECONDS:
+                return attempt(job, problem, solver, watch=watch)
+        return _record(job, result)
     except KeyboardInterrupt:
         return Record(job, INTERRUPTED)
     except BayesatError as error:

@@ -21,7 +21,7 @@ class Table(NamedTuple):
 
 Page = Sequence[str | Table]
 
-_LATEX = str.maketrans(
+LATEX_ESCAPES = str.maketrans(
     {character: rf"\{character}" for character in "&%$#_{}"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"}
     | {"<": r"\textless{}", ">": r"\textgreater{}", "[": "{[}", "]": "{]}", "*": "{*}", "\n": " "}
@@ -50,12 +50,12 @@ def latex(page: Page) -> str:
     """The tables alone, to be included in a document that loads booktabs."""
 
     def line(cells: Sequence[str]) -> str:
-        return " & ".join(cell.translate(_LATEX) for cell in cells) + r" \\"
+        return " & ".join(cell.translate(LATEX_ESCAPES) for cell in cells) + r" \\"
 
     lines = [r"% Needs \usepackage{booktabs}."]
     for block in page:
         if isinstance(block, Table):
-            caption = ". ".join(filter(None, [block.title, block.caption])).translate(_LATEX)
+            caption = ". ".join(filter(None, [block.title, block.caption])).translate(LATEX_ESCAPES)
             columns = ("l" * block.text_columns).ljust(len(block.headings), "r")
             lines += ["", r"\begin{table}", r"\centering\footnotesize", rf"\caption{{{caption}}}"]
             lines += [rf"\begin{{tabular}}{{{columns}}}", r"\toprule", line(block.headings), r"\midrule"]

@@ -13,7 +13,7 @@ from bayesat.studies.generators import leaves
 
 
 def skewness(network: Network) -> float | None:
-    """Jitnah and Nicholson's measure, from 0 (uniform) to 1 (deterministic): the mean over tables of the mean over rows.
+    """Jitnah and Nicholson's measure, from 0 (uniform) to 1 (deterministic), averaged over rows and then tables.
 
     Variables with one state have none, and nor has an undirected network.
 

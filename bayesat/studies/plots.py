@@ -66,7 +66,8 @@ def _anytime(study: Study, rows: list[Row]) -> Iterator[Plot]:
         largest = max((gaps.max() for _, gaps in curves.values()), default=0) or 1
         linear = 10 ** np.floor(np.log10(largest * _LINEAR_SHARE) + 0.5)
         axes.set_yscale("symlog", linthresh=linear, linscale=0.5)
-        axes.set_ylim(-linear / 4, largest * 1.5)
+        smallest = min((gaps.min() for _, gaps in curves.values()), default=0)
+        axes.set_ylim(10 ** np.floor(np.log10(smallest)) if smallest > linear else -linear / 4, largest * 1.5)
         axes.yaxis.set_major_formatter(FuncFormatter(_tick))
         caption = (
             f"The mean gap to the {reference_name(study)} as the {name} go{'es' * (name == 'time')} by, over the runs "

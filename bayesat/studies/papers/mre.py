@@ -8,9 +8,12 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from bayesat.errors import InputError
+from bayesat.inference.ordering import best_order
 from bayesat.models.network import Network
 from bayesat.problems.mre import MRE
+from bayesat.solvers.solve import available_cores
 from bayesat.studies.generators import forward_samples, leaves
+from bayesat.studies.papers.condensing import condensed
 from bayesat.studies.papers.reproduction import Comparison, Pair, Reproduction, Setting
 
 if TYPE_CHECKING:
@@ -25,6 +28,8 @@ SOLVERS = {
 _CASES, _QUICK_CASES = 200, 5
 #: The samples that the cases are picked from, and that say which state of each leaf is normal.
 _POOL = 50_000
+#: A network in which a sum goes through more cells than this is summed once for each case, not for each run.
+_COSTLY_CELLS = 1e7
 
 
 class _Benchmark(NamedTuple):
@@ -121,7 +126,10 @@ def abnormal_cases(network: Network, targets: list[str], count: int, seed: int) 
 def _measure(setting: Setting, network: Network, benchmark: _Benchmark) -> list[list[float]]:
     targets = benchmark.targets.split()
     cases = abnormal_cases(network, targets, _QUICK_CASES if setting.quick else _CASES, setting.seed)
-    problems = [MRE(network, evidence, targets) for evidence in cases]
+    if best_order(network.graph).cells > _COSTLY_CELLS:
+        problems = condensed(network, targets, cases, setting.workers or available_cores(), setting.progress)
+    else:
+        problems = [MRE(network, evidence, targets) for evidence in cases]
     study = setting.study(benchmark.network, problems, SOLVERS, proof_time=120)
     return [
         [len(targets), problems[0].space, len(cases), sum(known.proved for known in study.references.values())],

@@ -10,6 +10,7 @@ from bayesat.formats.catalogue import FORMATS, NETWORK
 from bayesat.formats.files import split_name, write_text
 from bayesat.formats.known import KNOWN_NAMES
 from bayesat.models.network import Network
+from bayesat.names import listing
 from bayesat.studies import Study, compare, markup
 from bayesat.studies.entrants import Solvers
 from bayesat.studies.instances import Problems
@@ -86,15 +87,16 @@ class Comparison(NamedTuple):
     def table(self) -> Table:
         count = len(self.headings) - 1
         formats = [self.formats] * count if isinstance(self.formats, str) else self.formats
-        rows, absent = [], []
+        rows = []
+        absent: dict[str, list[str]] = {}
         for label, ours, paper in self.pairs:
             if isinstance(ours, str):
-                absent.append(f"{label}: {ours}.")
+                absent.setdefault(ours, []).append(label)
                 rows.append([label, "absent", *[""] * count])
             else:
                 rows.append([label, "ours", *map(_text, ours, formats)])
             rows.append(["", "paper", *map(_text, paper, formats)])
-        caption = " ".join(filter(None, [self.caption, *absent]))
+        caption = " ".join(filter(None, [self.caption, *(f"{listing(rest)}: {why}." for why, rest in absent.items())]))
         return Table(self.title, [self.headings[0], "", *self.headings[1:]], rows, 2, caption)
 
 

@@ -1,0 +1,102 @@
+import json
+import os
+import subprocess
+import sys
+import time
+from collections import Counter
+
+import pytest
+
+from bayesat import compare
+from tests.studies import solvers
+
+
+def own(name):
+    return f"{solvers.__file__}:{name}"
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+def lines(path):
+    return path.read_text().split("\n")[:-1] if path.exists() else []
+
+
+def test_bad_solvers_become_rows_and_the_others_go_on(sprinkler, capfd):
+    names = ["raises", "hangs", "second", "dies", "exits", "malformed", "cheats", "best"]
+    study = compare(sprinkler, [*map(own, names), "brute-force"], timeout=1, workers=1)
+    rows = dict(zip(names, study.rows, strict=False))
+    statuses = ["error", "hung", "feasible", "crashed", "error", "error", "error", "feasible", "optimal"]
+    assert [row.status for row in study.rows] == statuses
+    assert "ZeroDivisionError" in rows["raises"].message and "solvers.py, line" in rows["raises"].message
+    assert "solvers.py, line" in rows["hangs"].message and "SIGKILL" in rows["dies"].message
+    assert rows["best"].solved and not rows["second"].solved and rows["cheats"].value is None
+    assert "chatter" not in capfd.readouterr().out
+
+
+def test_a_slow_solver_that_makes_progress_has_not_hung(sprinkler):
+    def slow(problem, budget, seed):
+        while True:
+            time.sleep(0.1)
+            yield solvers.BEST
+
+    [row] = compare(sprinkler, slow, evaluations=15, timeout=1, proof_time=0).rows
+    assert (row.status, row.evaluations) == ("feasible", 15)
+
+
+def test_a_killed_study_resumes_without_losing_or_repeating_a_run(tmp_path, cli, no_report):
+    log, runs = tmp_path / "log", tmp_path / "study" / "runs.jsonl"
+    arguments = ["compare", "mpe", "sprinkler", "-e", "WetGrass=T", "-s", own(f"guess:log={log},pause=0.05")]
+    arguments += ["--evaluations", "3", "--seeds", "30", "--workers", "1", "--proof-time", "0", "-o", str(runs.parent)]
+    with subprocess.Popen([sys.executable, "-m", "bayesat", *arguments], stderr=subprocess.DEVNULL) as process:
+        wait_until(lambda: len(lines(runs)) >= 5)
+        process.kill()
+    finished = lines(runs)
+    assert len(finished) < 30
+    with runs.open("a") as file:
+        file.write('{"job": {"inst')
+    data = cli(*arguments, "--json").json
+    assert lines(runs)[: len(finished)] == finished
+    assert sorted(json.loads(line)["job"]["seed"] for line in lines(runs)) == list(range(30))
+    started = Counter(int(line.split()[0]) for line in lines(log))
+    assert all(started[json.loads(line)["job"]["seed"]] == 1 for line in finished)
+    assert len(data["runs"]) == 30
+
+
+@pytest.fixture
+def cluster(tmp_path):
+    distributed = pytest.importorskip("distributed")
+    settings = {"host": "127.0.0.1", "dashboard_address": None, "local_directory": tmp_path, "silence_logs": 50}
+    with distributed.LocalCluster(
+        n_workers=2,
+        threads_per_worker=1,
+        scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
+        **settings,
+    ) as started:
+        yield started
+
+
+def test_a_cluster_gives_the_same_results_though_a_worker_is_killed(sprinkler, cluster, tmp_path):
+    log, killed = tmp_path / "log", []
+
+    def kill_a_worker(text):
+        if not killed and len(lines(log)) >= 4:
+            killed.append(next(iter(cluster.workers.values())).pid)
+            os.kill(killed[0], 9)
+
+    def results(**where):
+        entrants = {"own": own(f"guess:log={log},pause=0.02"), "ant": "ant", "raises": solvers.raises}
+        study = compare(sprinkler, entrants, evaluations=2, seeds=12, proof_time=0, **where)
+        return [(r.solver, r.seed, r.status, r.value, r.evaluations, r.record.assignment) for r in study.rows]
+
+    remote = results(scheduler=cluster.scheduler_address, progress=kill_a_worker)
+    assert killed and len(remote) == 36 and len({row[3] for row in remote}) > 2
+    assert remote == results(workers=1)
+    bad = compare(
+        sprinkler, [own("dies"), own("hangs")], timeout=0.3, proof_time=0, scheduler=cluster.scheduler_address
+    )
+    assert [row.status for row in bad.rows] == ["crashed", "hung"]
