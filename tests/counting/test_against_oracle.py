@@ -1,12 +1,13 @@
 """Every method gives the oracle's exact value, with a witness that the oracle agrees attains it."""
 
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 
 from bayesat.inference.counting import satisfying_share
 from bayesat.inference.counting.components import search_components
 from bayesat.inference.counting.diagram import count_by_diagram
 from bayesat.inference.counting.instance import instance_of
+from bayesat.inference.counting.modular import count_by_residues
 from bayesat.inference.counting.steps import finish
 from bayesat.problems.boolean import Count, EMajSat, EPMajSat, MajSat, Sat
 from bayesat.solvers import oracle
@@ -57,6 +58,15 @@ def test_counters_need_no_simplification_and_no_particular_order(rng):
     share = oracle.optimum(MajSat(formula, **options))[0]
     assert finish(search_components(instance, 10**8)).share == share
     assert finish(count_by_diagram(instance, rng.sample(instance.variables, len(instance.variables)), 10**9)) == share
+
+
+@given(rngs)
+def test_counting_by_residues(rng):
+    formula, _, options = random_question(rng)
+    instance = instance_of(formula, options["probabilities"], ())
+    assume(instance.clauses and () not in instance.clauses)
+    share = oracle.optimum(MajSat(formula, probabilities=options["probabilities"]))[0]
+    assert finish(count_by_residues(instance, 10**9)) == share
 
 
 @given(rngs)

@@ -17,6 +17,8 @@ from bayesat.models.formula import Clause
 DEAD = -1
 #: The most effects that a move remembers.
 _MOST_EFFECTS = 2**14
+#: Units are looked for among this many first literals of a remainder, so that a long clause costs linear time.
+_MOST_COMPARED = 32
 
 
 class _Tail(NamedTuple):
@@ -137,10 +139,12 @@ class Frontier:
         return work
 
     def _literals(self, remainder: int) -> Iterator[int]:
-        while remainder:
+        for _ in range(_MOST_COMPARED):
             literal, remainder = self._links[remainder]
             self._work += 1
             yield literal
+            if not remainder:
+                return
 
     def _admit(self, remainder: int) -> None:
         if remainder and remainder not in self._slots:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 
+from bayesat import clock
 from bayesat.inference.counting.components import search_components
 from bayesat.inference.counting.diagram import count_by_diagram
 from bayesat.inference.counting.instance import Instance
@@ -11,6 +12,10 @@ from bayesat.inference.counting.simplify import simplify
 from bayesat.inference.counting.steps import Steps, T, race
 from bayesat.inference.counting.tables import MOST_TABLE_VARIABLES, tables_over
 from bayesat.models.formula import Clause
+
+#: The work that other methods do before kernels are loaded on the off chance, which takes about as long.
+WORK_BEFORE_KERNELS = 1_000_000
+_MOST_KERNEL_VARIABLES, _MOST_KERNEL_CLAUSES, _MOST_KERNEL_BITS = 1000, 5000, 8000
 
 
 def count(instance: Instance, memory: int) -> Steps[Fraction]:
@@ -22,13 +27,33 @@ def count(instance: Instance, memory: int) -> Steps[Fraction]:
         return scale * (yield from _by_table(small))
 
     def by_search() -> Steps[Fraction]:
-        return (yield from search_components(small, memory // 2)).share
+        return (yield from search_components(small, memory // 3)).share
 
     def by_diagram(order: Sequence[int], allowed: int) -> Steps[Fraction]:
         return count_by_diagram(small, order, allowed)
 
-    diagrams = under_any_order(by_diagram, small.variables, small.clauses, instance.clauses, memory // 2)
-    return scale * (yield from race({diagrams: 1, by_search(): 1}))
+    diagrams = under_any_order(by_diagram, small.variables, small.clauses, instance.clauses, memory // 3)
+    handicaps = {diagrams: 2, by_search(): 2}
+    if _suits_kernels(small):
+        handicaps[_by_kernels(small, memory // 3)] = 1
+    return scale * (yield from race(handicaps))
+
+
+def _suits_kernels(instance: Instance) -> bool:
+    """They scan whole masks and rows of residues at each step, so those must be short."""
+    return (
+        instance.defined.issuperset(instance.inner)
+        and len(instance.variables) <= _MOST_KERNEL_VARIABLES
+        and len(instance.clauses) <= _MOST_KERNEL_CLAUSES
+        and instance.total(instance.variables).bit_length() <= _MOST_KERNEL_BITS
+    )
+
+
+def _by_kernels(instance: Instance, memory: int) -> Steps[Fraction]:
+    yield WORK_BEFORE_KERNELS
+    with clock.stopped():
+        from bayesat.inference.counting.modular import count_by_residues
+    return (yield from count_by_residues(instance, memory))
 
 
 def _by_table(instance: Instance) -> Steps[Fraction]:

@@ -12,6 +12,8 @@ from bayesat.inference.counting.steps import TURN, Steps
 
 #: Resolution gives up on a variable with more pairs of clauses than this.
 _MOST_PAIRS = 2**21
+#: Without this, a chain of gates would be resolved into one ever longer clause, in quadratic time.
+_LONGEST_RESOLVENT = 64
 #: Subsumption looks through no longer a list of clauses than this.
 _MOST_COMPARED = 100
 
@@ -140,7 +142,7 @@ class _Store:
             yield self.pause()
 
     def resolvents(self, variable: int) -> Steps[list[Literals] | None]:
-        """Longest first, so that each can subsume those before it. None if they outnumber the clauses they replace."""
+        """Longest first, so that each can subsume those before it. None if they would make the formula grow."""
         positive, negative = self.holding[variable], self.holding[-variable]
         others = [clause - {-variable} for clause in negative]
         found: dict[Literals, None] = {}
@@ -153,7 +155,8 @@ class _Store:
                 return None
             if self.work > TURN:
                 yield self.pause()
-        return sorted(found, key=len, reverse=True)
+        longest = max(_LONGEST_RESOLVENT, *map(len, positive), *map(len, negative))
+        return sorted(found, key=len, reverse=True) if all(len(clause) <= longest for clause in found) else None
 
     def subsumed_by(self, clause: Literals) -> list[Literals]:
         fewest = min(map(self.holding.__getitem__, clause), key=len, default=())

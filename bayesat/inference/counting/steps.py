@@ -33,9 +33,10 @@ def finish(steps: Steps[T], check: Callable[[], None] = lambda: None) -> T:
 def race(handicaps: Mapping[Steps[T], int]) -> Steps[T]:
     """The first result. Each entrant's share of the work is inversely proportional to its handicap.
 
-    An entrant that raises LimitError leaves the race, unless it is the last.
+    An entrant that raises LimitError leaves the race. If all do, the error of the one that got furthest is raised.
     """
     charged = dict.fromkeys(handicaps, 0)
+    failures: dict[LimitError, int] = {}
     try:
         while True:
             entrant = min(charged, key=charged.__getitem__)
@@ -45,10 +46,11 @@ def race(handicaps: Mapping[Steps[T], int]) -> Steps[T]:
                     work += next(entrant)
             except StopIteration as stop:
                 return stop.value
-            except LimitError:
-                del charged[entrant]
+            except LimitError as error:
+                # Without its traceback, the error does not keep the entrant's memory alive.
+                failures[error.with_traceback(None)] = charged.pop(entrant) + work
                 if not charged:
-                    raise
+                    raise max(failures, key=failures.__getitem__) from None
             else:
                 charged[entrant] += work * handicaps[entrant]
             yield work

@@ -1,12 +1,13 @@
 """The solvers for counting and the majority problems: each method by itself, and a race of those that suit."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 from bayesat import clock
 from bayesat.errors import LimitError
 from bayesat.inference.counting.components import search_components
-from bayesat.inference.counting.instance import Instance, instance_of
-from bayesat.inference.counting.portfolio import count
+from bayesat.inference.counting.instance import instance_of
+from bayesat.inference.counting.portfolio import WORK_BEFORE_KERNELS, count
 from bayesat.inference.counting.sat import find_model
 from bayesat.inference.counting.simplify import lifted, simplify
 from bayesat.inference.counting.steps import Steps, finish, race
@@ -19,12 +20,21 @@ from bayesat.solvers.exact.shares.sweep import by_sweep
 from bayesat.solvers.exact.shares.task import BoundReachedError, Task
 from bayesat.solvers.run import Run
 
-#: Dense formulas with more variables than this are worth loading the kernels for.
-_MOST_WITHOUT_KERNELS = 24
-#: The work that each other method gets before the kernels are loaded for a formula that is small or sparse.
-_WORK_BEFORE_KERNELS = 200_000
+#: A formula with no more variables than this is enumerated sooner than the kernels are loaded.
+_SMALL = 24
+#: The work that a clear favourite does alone.
+_HEAD_START = 300_000
+#: A formula is sparse with no more literals and clauses than this for each variable.
+_SPARSE_LENGTH = 7
 #: With so few guards or outer variables, there are few enough outcomes to score them all.
 _FEW_GUARDS, _FEW_OUTER = 16, 12
+
+
+class _Turns(NamedTuple):
+    """A method's share of the work is inversely proportional to its handicap. It starts as if it had done `delay`."""
+
+    handicap: int = 1
+    delay: int = 0
 
 
 def _by_counting(task: Task, memory: int) -> Steps[None]:
@@ -49,11 +59,6 @@ def _by_bitset(task: Task, memory: int) -> Steps[None]:
     return (yield from by_bitset(task, memory))
 
 
-def _by_bitset_later(task: Task, memory: int) -> Steps[None]:
-    yield _WORK_BEFORE_KERNELS
-    yield from _by_bitset(task, memory)
-
-
 _METHODS: dict[str, Callable[[Task, int], Steps[None]]] = {
     "counting": _by_counting,
     "components": _by_components,
@@ -65,48 +70,66 @@ _METHODS: dict[str, Callable[[Task, int], Steps[None]]] = {
 }
 
 
+def _suitable(task: Task) -> dict[str, _Turns]:
+    instance, handicaps = task.instance, _handicaps(task)
+    bit_sets = bool(instance.outer) and not instance.spare and not obstacle(instance)
+    if len(task.problem.formula.variables) <= _SMALL:
+        favourite = "enumeration"
+    elif bit_sets and _is_dense(task):
+        # The others keep a small share, in case the formula has a structure that suits them.
+        favourite, handicaps = "bitset", {name: 10 * handicap for name, handicap in handicaps.items()}
+    else:
+        favourite = ""
+    chosen = {name: _Turns(handicap, _HEAD_START if favourite else 0) for name, handicap in handicaps.items()}
+    if bit_sets:
+        chosen["bitset"] = _Turns(delay=WORK_BEFORE_KERNELS)
+    return chosen | {favourite: _Turns()} if favourite else chosen
+
+
 def _handicaps(task: Task) -> dict[str, int]:
-    """The methods that suit the instance. Each one's share of the work is inversely proportional to its handicap."""
     instance = task.instance
     if not instance.outer:
         return {"counting": 1, "enumeration": 1}
     if instance.spare:
         return {"diagram": 1, "components": 1, "enumeration": 1}
     if len(task.scorer.guards) <= _FEW_GUARDS or len(instance.outer) <= _FEW_OUTER:
-        general = {"sweep": 1, "selection": 2, "diagram": 3, "components": 6, "enumeration": 2}
-    else:
-        general = {"diagram": 1, "components": 2, "selection": 2, "sweep": 6, "enumeration": 1}
-    if obstacle(instance):
-        return general
-    if _wants_kernels(instance):
-        return {"bitset": 1} | {name: 30 * handicap for name, handicap in general.items()}
-    return general | {"bitset": 1}
+        return {"sweep": 1, "selection": 2, "enumeration": 2, "diagram": 3, "components": 6}
+    return {"diagram": 1, "enumeration": 1, "components": 2, "selection": 2, "sweep": 6}
 
 
-def _wants_kernels(instance: Instance) -> bool:
-    variables = len(instance.variables)
-    return variables > _MOST_WITHOUT_KERNELS and instance.length > 7 * variables
+def _is_dense(task: Task) -> bool:
+    variables = len(task.instance.variables)
+    return (
+        variables > _SMALL
+        and task.instance.length > _SPARSE_LENGTH * variables
+        and len(task.scorer.guards) > _FEW_GUARDS
+    )
 
 
-def _solver(choose: Callable[[Task], dict[str, int]]) -> Callable[[ShareProblem, Run], None]:
+def _solver(choose: Callable[[Task], dict[str, _Turns]]) -> Callable[[ShareProblem, Run], None]:
     def solve(problem: ShareProblem, run: Run) -> None:
         task = _prepared(problem, run)
-        handicaps = choose(task) if () not in task.instance.clauses else {"counting": 1}
-        # An eighth is kept for the scorer.
-        memory = run.memory * 7 // 8 // len(handicaps)
+        if () in task.instance.clauses:
+            return task.prove("simplification")
+        chosen = choose(task)
 
         def running(name: str) -> Steps[str]:
-            later = name == "bitset" and len(handicaps) > 1 and not _wants_kernels(task.instance)
-            yield from (_by_bitset_later if later else _METHODS[name])(task, memory)
+            yield chosen[name].delay // chosen[name].handicap
+            # An eighth of the memory is kept for the scorer.
+            yield from _METHODS[name](task, run.memory * 7 // 8 // len(chosen))
             return name
 
         try:
-            route = finish(race({running(name): handicap for name, handicap in handicaps.items()}), run.check)
+            route = finish(race({running(name): turns.handicap for name, turns in chosen.items()}), run.check)
         except BoundReachedError as reached:
             route = str(reached)
         task.prove(route)
 
     return solve
+
+
+def _alone(name: str) -> Callable[[ShareProblem, Run], None]:
+    return _solver(lambda _: {name: _Turns()})
 
 
 def _prepared(problem: ShareProblem, run: Run) -> Task:
@@ -119,10 +142,10 @@ def _prepared(problem: ShareProblem, run: Run) -> Task:
     return Task(problem, run, original, simplified)
 
 
-auto = _solver(_handicaps)
-components = _solver(lambda _: {"components": 1})
-diagram = _solver(lambda _: {"diagram": 1})
-sweep = _solver(lambda _: {"sweep": 1})
-selection = _solver(lambda _: {"selection": 1})
-enumeration = _solver(lambda _: {"enumeration": 1})
-bitset = _solver(lambda _: {"bitset": 1})
+auto = _solver(_suitable)
+components = _alone("components")
+diagram = _alone("diagram")
+sweep = _alone("sweep")
+selection = _alone("selection")
+enumeration = _alone("enumeration")
+bitset = _alone("bitset")

@@ -1,8 +1,7 @@
 """Clause selection: a SAT solver proposes settings, and each is ruled out with all that leave as much open.
 
-After Lee, Wang and Jiang, "Solving Exist-Random Quantified Stochastic Boolean Satisfiability via Clause Selection".
+The idea is that of the solver erSSAT.
 """
-
 
 from bayesat.inference.counting.instance import bits
 from bayesat.inference.counting.sat import SatSolver

@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
-from bayesat.jit import helper, inline, kernel
+from bayesat.inference.counting.words import ones, trailing_zeros
+from bayesat.jit import lean, lean_kernel
 
 #: What `open_share` gives where it has no room. It passes every test that a share could.
 UNKNOWN = 2.0
@@ -54,16 +54,7 @@ def new_layers(width: int) -> Layers:
     )
 
 
-@inline
-def ones(mask: int) -> int:
-    count = 0
-    while mask:
-        mask &= mask - 1
-        count += 1
-    return count
-
-
-@kernel
+@lean_kernel
 def open_share(cubes: Cubes, layers: Layers, clauses: np.ndarray, floor: float) -> tuple[float, int]:
     """The chance that a draw satisfies these clauses, or any bound on it that is below `floor`; and the work done."""
     if len(clauses) > len(layers.left):
@@ -87,7 +78,7 @@ def open_share(cubes: Cubes, layers: Layers, clauses: np.ndarray, floor: float) 
     return mass, work
 
 
-@helper
+@lean
 def _next_variable(cubes: Cubes, layers: Layers, clauses: np.ndarray) -> int:
     """The variable whose clauses are nearest their end, or -1. Its effects are written down."""
     urgency, effects, variable = layers.urgency, layers.effects, -1
@@ -113,7 +104,7 @@ def _next_variable(cubes: Cubes, layers: Layers, clauses: np.ndarray) -> int:
     return variable
 
 
-@helper
+@lean
 def _draw(layers: Layers, side: int, count: int, chances: np.ndarray) -> tuple[int, float]:
     """Fill the other side with the states after one more variable. Gives their number and their mass."""
     states, masses, places, effects = layers.states, layers.masses, layers.places, layers.effects
@@ -145,13 +136,12 @@ def _draw(layers: Layers, side: int, count: int, chances: np.ndarray) -> tuple[i
     return found, total
 
 
-@kernel
-def descend_losses(cubes: Cubes, settings: np.ndarray, losses: np.ndarray) -> None:
+@lean_kernel
+def descend_losses(cubes: Cubes, settings: np.ndarray, losses: np.ndarray, gains: np.ndarray) -> None:
     """Flip variables in each setting while that lowers the summed loss of its open clauses, and record that sum."""
-    gains = np.empty(64)
     for start in range(len(settings)):
         while True:
-            for variable in range(64):
+            for variable in range(len(gains)):
                 gains[variable] = 0.0
             losses[start] = 0.0
             for clause in range(len(cubes.loss)):
@@ -165,7 +155,7 @@ def descend_losses(cubes: Cubes, settings: np.ndarray, losses: np.ndarray) -> No
                 elif satisfying & (satisfying - 1) == 0:
                     gains[trailing_zeros(satisfying)] -= cubes.loss[clause]
             best = 0
-            for variable in range(64):
+            for variable in range(len(gains)):
                 if gains[variable] > gains[best]:
                     best = variable
             if gains[best] <= 1e-9 * losses[start]:

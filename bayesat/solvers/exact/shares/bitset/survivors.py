@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bayesat.jit import helper, inline
+from bayesat.jit import lean
 
 #: Cells are updated this many at a time: few enough to stay in the nearest cache, and to stop early.
 _CHUNK = 256
@@ -36,7 +36,7 @@ class Survivors(NamedTuple):
     ready: np.ndarray
 
 
-@helper
+@lean
 def next_level(survivors: Survivors, depth: int, clauses: np.ndarray, floor: float) -> tuple[bool, int]:
     """Build a level from the one above and the clauses opened since. Gives whether it reaches `floor`, and the work."""
     cells, words, running, spans = survivors.cells, survivors.words, survivors.running, survivors.spans
@@ -64,19 +64,19 @@ def next_level(survivors: Survivors, depth: int, clauses: np.ndarray, floor: flo
     return top > last, 2 * (last - first)
 
 
-@inline
+@lean
 def _copy(source: np.ndarray, target: np.ndarray) -> None:
     for place in range(len(source)):
         target[place] = source[place]
 
 
-@inline
+@lean
 def _clear(numbers: np.ndarray, words: np.ndarray, mask: int, pattern: int, cleared: int) -> None:
     for place in range(len(numbers) if cleared else 0):
         words[place] &= ~cleared if numbers[place] & mask == pattern else -1
 
 
-@inline
+@lean
 def _keep_living(survivors: Survivors, numbers: np.ndarray, top: int, weight: float) -> tuple[int, float]:
     """Close the gaps among the words from `top` on, without branching. Indices are unsigned to spare their checks."""
     cells, words, running, table = survivors.cells, survivors.words, survivors.running, survivors.byte_chances
@@ -90,7 +90,7 @@ def _keep_living(survivors: Survivors, numbers: np.ndarray, top: int, weight: fl
     return int(np.int64(target)), weight
 
 
-@inline
+@lean
 def _half(table: np.ndarray, word: int, first_byte: int) -> float:
     chance = table[256 * first_byte + (word >> 8 * first_byte & 255)]
     for byte in range(first_byte + 1, first_byte + 4):

@@ -8,10 +8,10 @@ formula that the cheap bound suits never pays for them.
 from typing import NamedTuple
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
-from bayesat.jit import helper, inline, kernel
-from bayesat.solvers.exact.shares.bitset.cubes import Cubes, Layers, ones, open_share
+from bayesat.inference.counting.words import ones, trailing_zeros
+from bayesat.jit import lean, lean_kernel
+from bayesat.solvers.exact.shares.bitset.cubes import Cubes, Layers, open_share
 from bayesat.solvers.exact.shares.bitset.survivors import Survivors, next_level
 
 #: How a call of `explore` ends.
@@ -52,7 +52,7 @@ def new_tree(variables: int, clauses: int) -> Tree:
     return tree
 
 
-@kernel
+@lean_kernel
 def explore(cubes: Cubes, tree: Tree, survivors: Survivors, layers: Layers, floor: float, work: int) -> int:
     """Search for about `work` nanoseconds for a share of `floor` or more. A candidate is the node below the depth."""
     nodes, status = tree.nodes, tree.status
@@ -80,7 +80,7 @@ def explore(cubes: Cubes, tree: Tree, survivors: Survivors, layers: Layers, floo
     return PAUSED
 
 
-@inline
+@lean
 def _branch(cubes: Cubes, tree: Tree, depth: int) -> None:
     """Write the next child of this node below it."""
     nodes, pending, opened = tree.nodes, tree.pending, tree.opened
@@ -99,7 +99,7 @@ def _branch(cubes: Cubes, tree: Tree, depth: int) -> None:
     nodes[depth + 1, OPEN], nodes[depth + 1, PENDING] = count, waiting
 
 
-@inline
+@lean
 def _pair_bound(cubes: Cubes, tree: Tree, depth: int) -> float:
     """The better of the Bonferroni and Dawson-Sankoff bounds on the chance that no open clause is falsified."""
     moments, opened = tree.moments, tree.opened
@@ -118,7 +118,7 @@ def _pair_bound(cubes: Cubes, tree: Tree, depth: int) -> float:
     return 1 - max(union, 2 * (singles - pairs / order) / (order + 1)) + 1e-11 * (1 + singles + pairs)
 
 
-@inline
+@lean
 def _choose_branch(cubes: Cubes, tree: Tree, depth: int) -> None:
     """The variable that threatens most whichever value it takes, and its milder value first."""
     nodes, threats, unassigned = tree.nodes, tree.threats, ~tree.nodes[depth, SET]
@@ -148,7 +148,7 @@ def _choose_branch(cubes: Cubes, tree: Tree, depth: int) -> None:
     nodes[depth, LEFT] = 1 if best_score == np.inf else 2
 
 
-@helper
+@lean
 def _survives(tree: Tree, survivors: Survivors, leaf: int, floor: float) -> bool:
     """Whether the bit sets reach `floor` all the way to the leaf. If not, the search goes back to where they fail."""
     for depth in range(survivors.ready[0] + 1, leaf + 1):

@@ -1,0 +1,125 @@
+"""E-MAJSAT on SDIMACS files, on one thread, beside SharpSSAT.
+
+python -m benchmarks.e_majsat --data FOLDER [--sharpssat PATH]
+
+Our time covers reading the file and solving, with the kernels already loaded. SharpSSAT's is that of its process.
+"""
+
+import argparse
+import csv
+import math
+import random
+import re
+import statistics
+import subprocess
+import sys
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+from bayesat import EMajSat, Formula, InputError, solve
+from bayesat.formats.problems import load_problem
+
+LEAST_SOLVED, INSTANCES, LEAST_SPEEDUP, SLOW_SECONDS = 55, 67, 10, 1.0
+#: SharpSSAT prints seven digits.
+PRINTED = 2e-6
+
+
+class Attempt(NamedTuple):
+    """`share` is None without a proof, and `seconds` is then the limit."""
+
+    seconds: float
+    share: float | None
+
+
+def warm_up() -> None:
+    rng = random.Random(0)
+    clauses = [[rng.choice([-v, v]) for v in rng.sample(range(1, 21), 4)] for _ in range(80)]
+    formula = Formula.from_clauses(clauses, 20)
+    for solver in ("bitset", "auto"):
+        solve(EMajSat(formula, formula.variables[:10]), solver)
+
+
+def ours(path: Path, limit: float) -> tuple[Attempt, str, bool]:
+    """Also the route, and whether the witness has the reported share when it is counted afresh."""
+    start = time.perf_counter()
+    try:
+        problem = load_problem("e-majsat", path).problem
+    except InputError as error:
+        return Attempt(limit, None), f"refused: {error}", True
+    result = solve(problem, time_limit=limit, threads=1)
+    seconds = time.perf_counter() - start
+    confirmed = result.assignment is None or problem.exact(result.assignment) == result.exact
+    solved = result.status == "optimal" and seconds <= limit
+    return Attempt(seconds, result.value) if solved else Attempt(limit, None), result.route, confirmed
+
+
+def sharpssat(binary: Path, path: Path, limit: float) -> Attempt:
+    start = time.perf_counter()
+    try:
+        output = subprocess.run(
+            [binary.resolve(), "-s", "-p", path], capture_output=True, text=True, timeout=limit
+        ).stdout
+    except subprocess.TimeoutExpired:
+        return Attempt(limit, None)
+    found = re.search(r"satisfying probability = (\S+)", output)
+    return Attempt(time.perf_counter() - start, float(found[1])) if found else Attempt(limit, None)
+
+
+def recorded(row: dict[str, str]) -> Attempt:
+    seconds = row["sharpssat_seconds"]
+    return Attempt(float(seconds.removeprefix("over ")), None if "over" in seconds else float(row["probability"]))
+
+
+def shown(attempt: Attempt) -> str:
+    return f"{attempt.seconds:9.3f}" if attempt.share is not None else f"{'unsolved':>9}"
+
+
+def verdict(met: bool, applies: bool) -> str:
+    return ("met" if met else "MISSED") if applies else "not judged on part of the set or another limit"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--data", type=Path, required=True, help="the folder that holds e-majsat/")
+    parser.add_argument("--sharpssat", type=Path, help="its binary; without it, the times in answers.tsv are used")
+    parser.add_argument("--limit", type=float, default=10.0, help="seconds for each instance")
+    parser.add_argument("--only", default="*", help="a pattern for the file names, such as 'rand-5-*'")
+    options = parser.parse_args()
+    folder = options.data / "e-majsat"
+    with (folder / "answers.tsv").open() as file:
+        rows = [row for row in csv.DictReader(file, delimiter="\t") if Path(row["instance"]).match(options.only)]
+    peer_name = "SharpSSAT" if options.sharpssat else "SharpSSAT (recorded on another run)"
+    warm_up()
+    print(f"{'instance':34}{'bayesat':>9}{'peer':>10}  {'share':14}{'check':14}route\npeer: {peer_name}")
+    solved, peer_solved, wrong, ratios = 0, 0, 0, []
+    for row in rows:
+        path = folder / row["instance"]
+        own, route, confirmed = ours(path, options.limit)
+        peer = sharpssat(options.sharpssat, path, options.limit) if options.sharpssat else recorded(row)
+        known = [float(share) for share in (peer.share, row["probability"]) if share not in (None, "unknown")]
+        agrees = confirmed and (own.share is None or all(math.isclose(own.share, s, rel_tol=PRINTED) for s in known))
+        check = "WRONG" if not agrees else "" if own.share is None else "optimum" if known else "witness only"
+        share = "" if own.share is None else f"{own.share:.7g}"
+        print(f"{path.name:34}{shown(own)} {shown(peer)}  {share:14}{check:14}{route}", flush=True)
+        solved += own.share is not None and agrees
+        peer_solved += peer.share is not None
+        wrong += not agrees
+        if path.name.startswith("rand-") and peer.seconds > SLOW_SECONDS:
+            ratios.append(peer.seconds / own.seconds)
+    whole = len(rows) == INSTANCES and options.limit == 10
+    print(f"\nSolved within {options.limit:g} s, of {len(rows)}: bayesat {solved}, {peer_name} {peer_solved}.")
+    print(f"Target of {LEAST_SOLVED} of {INSTANCES}: {verdict(solved >= LEAST_SOLVED, whole)}.")
+    if ratios:
+        speedup = statistics.geometric_mean(ratios)
+        print(
+            f"Geometric mean speed-up on the {len(ratios)} random instances that take the peer over 1 s: {speedup:.1f}"
+        )
+        print(f"(an unsolved instance counts as the limit). Target of {LEAST_SPEEDUP}: ", end="")
+        print(f"{verdict(speedup >= LEAST_SPEEDUP, whole)}.")
+    print(f"Wrong answers: {wrong}.")
+    sys.exit(1 if wrong else 0)
+
+
+if __name__ == "__main__":
+    main()
