@@ -27,6 +27,8 @@ _HOMES = {
     "solvers.solve": ["solve"],
     "solvers.run": ["Budget"],
     "formats": ["load", "save"],
+    "formats.exporting": ["export"],
+    "formats.decoding": ["decode"],
     "verification": ["verify"],
     "studies": ["compare", "open_study"],
     "studies.generators": ["random_network", "random_formula", "sample_evidence"],

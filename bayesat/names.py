@@ -21,7 +21,7 @@ def position(name: object, choices: Sequence[str], what: str) -> int:
             return fits[0]
     if fits:
         raise InputError(f"{text!r} could be {listing(choices[i] for i in fits)}: write the {what} exactly.")
-    raise InputError(f"Unknown {what}: {text!r}. {_suggestion(text, choices)}")
+    raise InputError(f"Unknown {what}: {text[:80]!r}. {_suggestion(text, choices)}")
 
 
 def match(name: object, choices: Sequence[str], what: str) -> str:

@@ -30,14 +30,18 @@ _MOST_CACHE_ENTRIES = 1 << 24
 _NODES_PER_SLICE = 1 << 17
 
 
-def branch_and_bound(problem: MPE, run: Run, between_rounds: Callable[[float], None] | None = None) -> None:
+def branch_and_bound(problem: MPE, run: Run) -> None:
+    solve_in_rounds(problem, run, lambda effort: None)
+
+
+def solve_in_rounds(problem: MPE, run: Run, between_rounds: Callable[[float], None]) -> None:
+    """`between_rounds` is told the effort of the next round, and may work on the same run meanwhile."""
     conditioned = condition(problem.network.costs, problem.observed)
     if conditioned.impossible:
         return run.prove("presolve")
     rounds = Rounds(conditioned.graph, conditioned.original, run)
     while not rounds.play():
-        if between_rounds:
-            between_rounds(rounds.effort)
+        between_rounds(rounds.effort)
     rank(problem, run, conditioned, rounds.plan, branch_and_bound)
     run.prove(rounds.route)
 

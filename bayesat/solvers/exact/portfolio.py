@@ -22,7 +22,7 @@ _LIBRARY_SHARE = 0.5
 def solve_mpe(problem: MPE, run: Run) -> None:
     """Mini-bucket search leads. Clause learning and linear programming join in where it is slow to finish."""
     with clock.stopped():
-        from bayesat.solvers.exact.mpe_search import branch_and_bound
+        from bayesat.solvers.exact.mpe_search import branch_and_bound, solve_in_rounds
 
     if run.top or run.budget.evaluations is not None:
         return branch_and_bound(problem, run)
@@ -41,7 +41,7 @@ def solve_mpe(problem: MPE, run: Run) -> None:
         began = clock.now()
 
     try:
-        branch_and_bound(problem, run, between_rounds)
+        solve_in_rounds(problem, run, between_rounds)
     finally:
         libraries.finish()
 
