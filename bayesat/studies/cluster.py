@@ -9,9 +9,10 @@ from typing import Any
 
 from bayesat.errors import InputError
 from bayesat.studies.attempt import failure
-from bayesat.studies.entrants import Recipe, code_key
+from bayesat.studies.entrants import code_key
 from bayesat.studies.lanes import Lane, Task
 from bayesat.studies.machine import machine
+from bayesat.studies.recipes import Recipe
 from bayesat.studies.records import Job, Record
 
 _CONNECT_SECONDS = 10
@@ -28,7 +29,7 @@ def run_on_cluster(
     try:
         from distributed import Client, KilledWorker, as_completed
     except ImportError:
-        raise InputError("A cluster needs Dask: pip install 'bayesat[cluster]'.") from None
+        raise InputError('A cluster needs Dask: run pip install ".[cluster]" in the bayesat folder.') from None
     try:
         client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:

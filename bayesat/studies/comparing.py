@@ -17,9 +17,10 @@ from bayesat.solvers.catalogue import solvers_for
 from bayesat.solvers.run import Budget
 from bayesat.solvers.solve import DEFAULT_MEMORY_GB, available_cores
 from bayesat.studies.attempt import attempt
-from bayesat.studies.entrants import Recipe, Solvers, enter, line_up
+from bayesat.studies.entrants import Solvers, enter, line_up
 from bayesat.studies.folder import PLAN, Folder
 from bayesat.studies.instances import Problems, candidate_bits, enrol
+from bayesat.studies.recipes import Recipe
 from bayesat.studies.records import FAILURES, INTERRUPTED, Entrant, Job, Limits, Plan, Record
 from bayesat.studies.study import Study
 
@@ -178,9 +179,11 @@ class _Runner:
             self.machines.append(machine)
 
     def _in_process(self, jobs: list[Job]) -> Iterator[Record]:
+        solvers = {key: recipe.unpack(self.plan.kind) for key, recipe in self.recipes.items()}
         for job in jobs:
-            problem, recipe = self.problems[job.instance], self.recipes[job.solver]
-            yield attempt(job, problem, recipe.unpack(), None if recipe.built_in else partial(deepcopy, problem))
+            problem = self.problems[job.instance]
+            copy = None if self.recipes[job.solver].built_in else partial(deepcopy, problem)
+            yield attempt(job, problem, solvers[job.solver], copy)
 
 
 def _check(

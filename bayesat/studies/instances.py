@@ -24,7 +24,7 @@ def enrol(problems: Problems) -> list[tuple[Instance, Problem]]:
         named = [(str(name), problem) for name, problem in problems.items()]
     else:
         listed = list(problems) if isinstance(problems, Iterable) and not isinstance(problems, str) else [problems]
-        named = list(zip(distinct(map(_default_name, listed)), listed, strict=True))  # type: ignore[arg-type]
+        named = list(zip(distinct(map(_default_name, listed)), listed, strict=True))
     if not named:
         raise InputError("There are no problems to compare the solvers on.")
     for _, problem in named:

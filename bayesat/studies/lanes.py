@@ -15,7 +15,7 @@ from loky import ProcessPoolExecutor
 
 from bayesat.studies import worker
 from bayesat.studies.attempt import failure
-from bayesat.studies.entrants import Recipe
+from bayesat.studies.recipes import Recipe
 from bayesat.studies.records import Job, Record
 
 _THREAD_SETTINGS = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS")

@@ -13,6 +13,7 @@ from bayesat.problems.base import Value
 TIE = 1e-9
 _Z_95 = 1.959964
 _RESAMPLES = 1000
+_HUGE = Fraction(10**300)
 
 
 class Scale(NamedTuple):
@@ -35,7 +36,7 @@ class Scale(NamedTuple):
         if math.inf in (value, best):
             return 1.0 if best == math.inf else -1.0
         share = (Fraction(best) - Fraction(value)) / (abs(Fraction(best)) or 1)
-        return float(max(-(10**300), min(share if self.maximise else -share, 10**300)))
+        return float(max(-_HUGE, min(share if self.maximise else -share, _HUGE)))
 
     def reaches(self, value: Value, best: Value, tolerance: float) -> bool:
         """Whole numbers, such as weights and counts, get no tolerance."""

@@ -221,11 +221,24 @@ class Study:
         elif known.value is None and known.proved:
             solved = record.status == "infeasible" if exact or record.status != "unknown" else None
         counted = record.evaluations
+        # The exact solvers for MRE score candidates one by one, but the others do their work in tables.
+        space = None if exact and self.plan.kind != "mre" else instance.space
         return Row(
-            *(instance.name, solver, job.seconds, job.evaluations, job.seed),
-            *(record.status, value, record.bound, record.answer, known.value, known.proved, solved, gap),
+            instance=instance.name,
+            solver=solver,
+            time_limit=job.seconds,
+            evaluation_limit=job.evaluations,
+            seed=job.seed,
+            status=record.status,
+            value=value,
+            bound=record.bound,
+            answer=record.answer,
+            reference=known.value,
+            reference_proved=known.proved,
+            solved=solved,
+            gap=gap,
             evaluations=counted,
-            efficiency=counted / instance.space if counted and instance.space else None,
+            efficiency=counted / space if counted and space else None,
             seconds=record.seconds,
             evaluations_to_best=first.evaluations if first and counted else None,
             seconds_to_best=first.seconds if first else None,

@@ -1,7 +1,7 @@
 """What a study says, as paragraphs and tables."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sized
 from decimal import Decimal
 from itertools import permutations
 
@@ -65,7 +65,7 @@ def _quantity(study: Study) -> str:
 
 def _answer(study: Study, known: Reference) -> str:
     if known.value is None:
-        return study.plan.infeasible_text if known.proved else "No solver found an answer, or proved there is none."
+        return study.plan.infeasible_text if known.proved else "No answer was found, though there may be one."
     value = f"{_quantity(study)} = {value_text(study, known.value)}"
     if study.plan.logarithmic:
         value += f" (ln {known.value:.6f})"
@@ -78,7 +78,12 @@ def _answer(study: Study, known: Reference) -> str:
 
 def _overview(study: Study) -> str:
     plan, known = study.plan, study.references.values()
-    counts = {"instance": plan.instances, "solver": plan.entrants, "budget": plan.budgets, "seed": plan.seeds}
+    counts: dict[str, Sized] = {
+        "instance": plan.instances,
+        "solver": plan.entrants,
+        "budget": plan.budgets,
+        "seed": plan.seeds,
+    }
     sizes = ", ".join(f"{len(items):,} {name}{'s' * (len(items) != 1)}" for name, items in counts.items())
     lines = [f"A study of {plan.kind}: {sizes}."]
     if unproved := sum(not reference.proved for reference in known):
@@ -212,7 +217,8 @@ def _remarks(study: Study) -> list[str]:
         lines.append(f"{solver} overran its time limit{runs}: {_time(worst.seconds)} for {worst.time_limit:g} s.")
     remarks += ["\n".join(lines)] * bool(lines)
     if study.missing or study.interrupted:
-        remarks.append(f"The study is unfinished: {study.missing:,} runs are missing, or proofs of the optima.")
+        left = f"{study.missing:,} of its {study.missing + len(study.rows):,} runs" if study.missing else "the proofs"
+        remarks.append(f"The study is unfinished: it lacks {left}.")
     return remarks
 
 

@@ -14,7 +14,7 @@ from typing import Any
 
 from bayesat.solvers.run import Run
 from bayesat.studies.attempt import attempt, describe, failure
-from bayesat.studies.entrants import Recipe
+from bayesat.studies.recipes import Recipe
 from bayesat.studies.records import Job, Record
 
 #: The file in a lane's folder that tells a hang from a crash, and says where the solver was.
@@ -70,8 +70,8 @@ def start(folder: Path, timeout: float, parent: int) -> None:
 
 def work(job: Job) -> Record:
     try:
-        recipe, solver = _solver(job.solver)
         pickled, problem = _problem(job.instance)
+        recipe, solver = _solver(job.solver, problem.kind)
     except (Exception, SystemExit) as error:
         return failure(job, "error", f"A worker could not load the run. {describe(error)}")
     try:
@@ -88,9 +88,9 @@ def _problem(key: str) -> tuple[bytes, Any]:
 
 
 @lru_cache(None)
-def _solver(key: str) -> tuple[Recipe, Any]:
+def _solver(key: str, kind: str) -> tuple[Recipe, Any]:
     recipe: Recipe = pickle.loads((_watchdog.folder / key).read_bytes())
-    return recipe, recipe.unpack(_watchdog.folder / f"{key}-sources")
+    return recipe, recipe.unpack(kind, _watchdog.folder / f"{key}-sources")
 
 
 def _alive(process: int) -> bool:

@@ -53,6 +53,8 @@ def test_editing_a_solver_or_what_it_imports_runs_it_again(run, sprinkler, tmp_p
     helper.write_text(f"ANSWER = {solvers.BEST} ")
     added, result = study()
     assert added == 1 and result.rows[0].value == pytest.approx(math.log(0.324))
+    helper.write_text(f"ANSWER = {solvers.SECOND}    ")
+    assert study(workers=0)[1].rows[0].value == pytest.approx(math.log(0.18))
     script.write_text("def solve(problem, budget, seed):\n    return None\n")
     assert study(workers=0)[1].rows[0].status == "unknown"
 

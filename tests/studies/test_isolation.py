@@ -48,6 +48,17 @@ def test_a_slow_solver_that_makes_progress_has_not_hung(sprinkler):
     assert (row.status, row.evaluations) == ("feasible", 15)
 
 
+def test_a_solver_edited_during_a_study_is_not_mixed_into_it(sprinkler, tmp_path):
+    script = tmp_path / "edited.py"
+    script.write_text(f"def solve(problem, budget, seed):\n    return {solvers.BEST}\n")
+
+    def edit(text):
+        script.write_text("def solve(problem, budget, seed):\n    return None\n")
+
+    study = compare(sprinkler, f"{script}:solve", seeds=2, workers=1, proof_time=0, progress=edit)
+    assert [row.status for row in study.rows] == ["feasible"] * 2
+
+
 def test_a_killed_study_resumes_without_losing_or_repeating_a_run(tmp_path, cli, no_report):
     log, runs = tmp_path / "log", tmp_path / "study" / "runs.jsonl"
     arguments = ["compare", "mpe", "sprinkler", "-e", "WetGrass=T", "-s", own(f"guess:log={log},pause=0.05")]

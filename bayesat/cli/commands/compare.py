@@ -42,6 +42,7 @@ def command(
     targets: options.Targets = None,
     exists: options.Exists = None,
     size: options.Size = None,
+    threshold: options.Threshold = None,
     time_limit: Annotated[
         list[str] | None, Option(metavar="S,...", help="Seconds for each run. Several make several budgets.")
     ] = None,
@@ -83,6 +84,7 @@ def command(
             targets=targets,
             exists=exists,
             size=size,
+            threshold=threshold,
         )
         for remark in gathered.notes[:_MOST_NOTES]:
             note(remark)

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from math import exp
+from typing import Any
 
 import numpy as np
 
@@ -43,7 +44,7 @@ _TABLE_5 = {
     0.9: (81, [1.9e-46, 0.14, 1.4e-10, 2.5e-14, 0.16]),
 }
 #: Nodes, skewness, the exact MPE, the best heuristic, its probability, and the ants'.
-_TABLE_6 = {
+_TABLE_6: dict[str, list[Any]] = {
     "alarm": [37, 0.84, 0.04565, "forward-sampling", 0.04565, 0.04565],
     "barley": [413, 0.87, 3.67e-37, None, None, None],
     "cpcs179": [179, 0.76, 0.0069, "ant", 0.0069, 0.0069],

@@ -140,7 +140,7 @@ def _measure(setting: Setting, network: Network, benchmark: _Benchmark) -> list[
 
 def _mean(label: str, pairs: list[Pair]) -> Pair:
     if not (present := [pair for pair in pairs if not isinstance(pair.ours, str)]):
-        raise InputError('None of the networks is here: pip install "bayesat[networks]", or name a --data folder.')
+        raise InputError("None of the networks is here: install the `networks` extra, or name a --data folder.")
     ours, paper = zip(*((pair.ours, pair.paper) for pair in present), strict=True)
     return Pair(label, [*map(fmean, zip(*ours, strict=True))], [*map(fmean, zip(*paper, strict=True))])
 
@@ -158,5 +158,5 @@ def _figure_3(means: list[Pair], networks: str) -> Iterator["Plot"]:
         axes.set_xticks(places, list(SOLVERS))
         axes.set_title(f"Mean {pair.label} ({better} is better)")
         axes.margins(y=0.08)
-    figure.legend(figure.axes[0].containers, ["ours", "paper"], loc="outside lower center", ncols=2, frameon=False)
+    figure.legend(["ours", "paper"], loc="outside lower center", ncols=2, frameon=False)
     yield Plot("mre-figure-3", f"Figure 3: means over {networks}.", figure)
