@@ -147,8 +147,8 @@ def _take(shape: Shape, stack: Stack, depth: int, slot: int) -> None:
 
 
 @lean
-def _passes(goal: Goal, known: Known, value: float, size: int, code: int, bits: int) -> bool:
-    """Whether an explanation with these bits and at most this value, at least this size and number, can matter."""
+def _passes(goal: Goal, known: Known, value: float, size: int, code: int, bits: int, below: bool) -> bool:
+    """Whether the explanation with these bits can matter; or one `below` it, with bounds for the other figures."""
     if value < goal.values[0] * goal.worse:
         return False
     if value <= goal.values[0] * goal.tied and (
@@ -156,7 +156,8 @@ def _passes(goal: Goal, known: Known, value: float, size: int, code: int, bits: 
     ):
         return False
     for index in range(len(known.inner_bits)):
-        if known.inner_bits[index] & ~bits == 0 and value <= known.inner_values[index] * goal.tied:
+        inner = known.inner_bits[index]
+        if inner & ~bits == 0 and (below or inner != bits) and value <= known.inner_values[index] * goal.tied:
             return False
     return True
 
@@ -169,7 +170,7 @@ def _report(shape: Shape, stack: Stack, goal: Goal, known: Known, depth: int, sl
         return False
     value = stack.posterior[slot] / stack.prior[slot] * (stack.rest_prior[below] / stack.rest_posterior[below])
     code, bits = stack.code[below] + shape.tail[below], stack.bits[below]
-    if not _passes(goal, known, value, stack.size[below], code, bits):
+    if not _passes(goal, known, value, stack.size[below], code, bits, False):
         return False
     for index in range(len(known.outer_bits)):
         if bits & ~known.outer_bits[index] == 0 and value < known.outer_values[index] * goal.worse:
@@ -194,7 +195,7 @@ def _promising(shape: Shape, stack: Stack, goal: Goal, known: Known, depth: int)
     bound = 1 + (ratio - 1) / stack.rest_posterior[below] if ratio > 1 else ratio
     bound = inf if stack.rest_posterior[below] == 0 else bound
     least_size = size + 1 if goal.size < 0 else goal.size
-    return stack.prior[slot] > 0 and _passes(goal, known, bound, least_size, stack.code[below], stack.bits[below])
+    return stack.prior[slot] > 0 and _passes(goal, known, bound, least_size, stack.code[below], stack.bits[below], True)
 
 
 @lean_kernel

@@ -6,9 +6,9 @@ import numpy as np
 
 from bayesat.inference.decoding import decode, least_cost, leftover_graph
 from bayesat.inference.elimination import eliminate
-from bayesat.inference.ordering import min_fill
+from bayesat.inference.ordering import best_order, min_fill
 from bayesat.inference.planning import Plan, plan_elimination
-from bayesat.inference.summation import Limits
+from bayesat.inference.summation import Limits, sum_out
 from bayesat.models.graph import Bools, FactorGraph, Ints
 
 
@@ -26,7 +26,7 @@ def max_sum(graph: FactorGraph, order: Ints, maximised: Bools, limits: Limits, m
 
 
 def relaxed(graph: FactorGraph, maximised: Bools, limits: Limits, most_cells: float) -> tuple[float, Ints, bool]:
-    """A lower bound on the least cost from tables of about `most_cells`, states that it suggests, and if both are exact."""
+    """From tables of about `most_cells`: a bound on the least cost, likely states, and whether both are exact."""
     most_cells, limits = affordable(graph, most_cells, limits), limits._replace(memory=inf)
     order = min_fill(graph, last=maximised).variables
     plan = max_sum(graph, order, maximised, limits, most_cells)
@@ -43,3 +43,11 @@ def relaxed(graph: FactorGraph, maximised: Bools, limits: Limits, most_cells: fl
 def affordable(graph: FactorGraph, most_cells: float, limits: Limits) -> float:
     """The limit on mini-buckets, lowered until a few of them for each variable fit in memory."""
     return max(4.0, min(most_cells, limits.memory / 32 / (1 + int((graph.cardinalities > 1).sum()))))
+
+
+def summed_to(graph: FactorGraph, kept: Bools, limits: Limits, most_cells: float) -> FactorGraph | None:
+    """The factors left on the kept variables once all others are summed out; None if that takes more cells."""
+    order = best_order(graph, keep=kept, most_tries=20, check=limits.check)
+    if order.cells > min(most_cells, limits.memory / 32):
+        return None
+    return leftover_graph(sum_out(plan_elimination(graph, order.variables), limits._replace(memory=inf)))

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bayesat.inference.propagation import changes_of
-from bayesat.inference.rational import _integer_tables, _product
+from bayesat.inference.rational import integer_tables, table_product
 from bayesat.inference.summation import Limits, Split
 from bayesat.models.graph import Ints, starts_of
 from bayesat.models.network import Network
@@ -146,8 +146,8 @@ class Ranking:
         found = []
         for fixed in (np.full_like(self._observed, -1), self._observed):
             scope = [*self._targets, *sorted(set(np.flatnonzero(fixed < 0).tolist()) - set(self._targets))]
-            cells = _product(
-                _integer_tables(self._network, fixed)[0], scope, self._network.graph.cardinalities.tolist()
+            cells = table_product(
+                integer_tables(self._network, fixed)[0], scope, self._network.graph.cardinalities.tolist()
             )
             found.append((cells.reshape(*self.cardinalities, -1).sum(axis=-1), cells.sum()))
         return found

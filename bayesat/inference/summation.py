@@ -8,7 +8,8 @@ import numpy as np
 
 from bayesat.errors import LimitError
 from bayesat.inference.conditioning import Conditioned, condition
-from bayesat.inference.decoding import least_cost
+from bayesat.inference.contraction import Schedule, best_schedule, contract
+from bayesat.inference.decoding import least_cost, leftover_graph
 from bayesat.inference.elimination import eliminate
 from bayesat.inference.extension import bucket_factors, with_steps
 from bayesat.inference.ordering import best_order, min_fill
@@ -20,6 +21,8 @@ from bayesat.models.network import Network
 MOST_CELLS = 1e12
 #: Work below this many cells costs less than deciding how to avoid it.
 FEW_CELLS = 1 << 16
+#: From this many cells, matrix products may be quicker than elimination, which then only makes tables this small.
+_WIDE, _SMALL_TABLE = 1 << 20, 32
 #: How far a row that sums to 1 can be off by rounding alone, for each of its entries.
 _ROUNDING = 2.3e-16
 
@@ -127,41 +130,74 @@ def _group_size(costs: FactorGraph, fixed: Ints, variables: list[int]) -> int:
     return size
 
 
+def table_work(
+    network: Network, fixed: Ints, variables: Sequence[int] | Ints, limits: Limits = DEFAULT_LIMITS
+) -> float:
+    """About how many cells `log_table` would go through."""
+    graph, keep = relevant_part(network, fixed, variables).graph, mask_of(len(fixed), variables)
+    cells = min_fill(graph, keep=keep).cells
+    return cells if cells <= _WIDE else min(cells, _as_products(graph, keep, limits)[1].work)
+
+
+def _as_products(graph: FactorGraph, keep: Bools, limits: Limits) -> tuple[FactorGraph, Schedule]:
+    order = min_fill(graph, keep=keep, most_cells=_SMALL_TABLE).variables
+    core = leftover_graph(sum_out(plan_elimination(graph, order), limits._replace(memory=inf)))
+    return core, best_schedule(core, keep, limits.check)
+
+
 def _log_table(costs: FactorGraph, fixed: Ints, variables: list[int], limits: Limits) -> Floats:
-    """By elimination; where its tables would not fit in memory, for each state of one variable in turn."""
+    """Where the tables on the way would not fit in memory, the sum is taken for each state of one variable in turn."""
     shape = costs.cardinalities[variables]
     part = condition(costs, fixed)
     if part.impossible:
         return np.full(shape, -inf)
-    order = best_order(part.graph, keep=mask_of(len(fixed), variables), check=limits.check)
+    found = _sum_or_cut(part.graph, variables, limits)
+    if isinstance(found, int):
+        table, fixed = np.full(shape, -inf), fixed.copy()
+        for state in states_left(part, found):
+            limits.check()
+            fixed[found] = state
+            np.logaddexp(table, _log_table(costs, fixed, variables, limits), out=table)
+        return table
+    return widened(found, part, variables, shape, -inf)
+
+
+def _sum_or_cut(graph: FactorGraph, variables: list[int], limits: Limits) -> Floats | int:
+    """The table, or else the variable to condition on."""
+    keep = mask_of(graph.variable_count, variables)
+    order = min_fill(graph, keep=keep)
+    if order.cells > _WIDE:
+        core, schedule = _as_products(graph, keep, limits)
+        if schedule.work < min(2 * order.cells, MOST_CELLS):
+            if 8 * schedule.peak > limits.memory and schedule.widest:
+                return max(schedule.widest, key=lambda variable: sum(variable in step[2] for step in schedule.steps))
+            if (table := contract(core, schedule, variables, limits.check)) is not None:
+                return table
+        order = best_order(graph, keep=keep, check=limits.check)
     if order.cells > MOST_CELLS:
         raise LimitError(
             f"The network is too densely connected: summing over it would take {order.cells:.2g} steps, "
             f"and the limit is {MOST_CELLS:.0g}."
         )
-    plan = plan_elimination(part.graph, order.variables)
-    if 2 * plan.bytes <= limits.memory or order.cells <= FEW_CELLS or order.width == 0:
-        return _read_table(plan, part, variables, shape, limits)
-    table, cut, fixed = np.full(shape, -inf), _most_entangled(plan), fixed.copy()
-    for fixed[cut] in states_left(part, cut):
-        limits.check()
-        np.logaddexp(table, _log_table(costs, fixed, variables, limits), out=table)
-    return table
-
-
-def _read_table(plan: Plan, part: Conditioned, variables: list[int], shape: Ints, limits: Limits) -> Floats:
+    plan = plan_elimination(graph, order.variables)
+    if 2 * plan.bytes > limits.memory and order.cells > FEW_CELLS and order.width > 0:
+        return int(entanglement(plan).argmax())
     if not variables:
         return np.array(0.0 - least_cost(sum_out(plan, limits._replace(memory=inf))))
     temperatures = np.ones(len(plan.order) + 1)
     temperatures[-1] = 0
     plan = with_steps(plan, [bucket_factors(plan, -1)], [variables], [variables])
     graph = eliminate(plan, temperatures, check=limits.check).graph
-    found = -graph.table(graph.factor_count - 1)
-    if found.shape == tuple(shape):
-        return found
-    table = np.full(shape, -inf)
-    table[np.ix_(*(states_left(part, variable) for variable in variables))] = found
-    return table
+    return -graph.table(graph.factor_count - 1)
+
+
+def widened(table: Floats, part: Conditioned, variables: Sequence[int], shape: Ints, filler: float) -> Floats:
+    """A table over the states that conditioning has left, as one over all states."""
+    if table.shape == tuple(shape):
+        return table
+    whole = np.full(shape, filler)
+    whole[np.ix_(*(states_left(part, variable) for variable in variables))] = table
+    return whole
 
 
 def states_left(part: Conditioned, variable: int) -> Ints:
@@ -169,8 +205,9 @@ def states_left(part: Conditioned, variable: int) -> Ints:
     return part.domains.states[start : start + part.domains.sizes[variable]]
 
 
-def _most_entangled(plan: Plan) -> int:
-    """The variable that occurs in the most cells of messages."""
+def entanglement(plan: Plan) -> Floats:
+    """For each variable, the cells of the messages that hold it."""
     graph, first = plan.graph, plan.originals
     weights = np.diff(graph.table_start[first:]).repeat(np.diff(graph.scope_start[first:]))
-    return int(np.bincount(graph.scopes[graph.scope_start[first] : graph.scope_start[-1]], weights).argmax())
+    axes = graph.scopes[graph.scope_start[first] : graph.scope_start[-1]]
+    return np.bincount(axes, weights, graph.variable_count).astype(np.float64)

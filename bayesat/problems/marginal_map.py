@@ -14,7 +14,7 @@ from bayesat.problems.base import Assignment, Candidate
 from bayesat.problems.observed import NetworkProblem
 
 #: The posterior needs P(e), which can be far harder than the answer. It is left out past this many cells.
-MOST_POSTERIOR_CELLS = 1 << 25
+MOST_POSTERIOR_CELLS = 1 << 28
 
 
 class MarginalMAP(NetworkProblem):
@@ -55,10 +55,9 @@ class MarginalMAP(NetworkProblem):
         return None if value == -inf else value
 
     def details(self, candidate: Candidate) -> Mapping[str, float]:
-        from bayesat.inference.ordering import best_order
-        from bayesat.inference.summation import log_probability, relevant_part
+        from bayesat.inference.summation import log_probability, table_work
 
-        if best_order(relevant_part(self.network, self.observed).graph, most_tries=20).cells > MOST_POSTERIOR_CELLS:
+        if table_work(self.network, self.observed, ()) > MOST_POSTERIOR_CELLS:
             return {}
         value = self.score(candidate)
         if value is None:

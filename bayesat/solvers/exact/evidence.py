@@ -8,7 +8,15 @@ from bayesat.inference.decoding import least_cost
 from bayesat.inference.mixed import relaxed
 from bayesat.inference.ordering import best_order, min_fill
 from bayesat.inference.planning import plan_elimination
-from bayesat.inference.summation import FEW_CELLS, MOST_CELLS, Limits, log_probability, relevant_part, sum_out
+from bayesat.inference.summation import (
+    FEW_CELLS,
+    MOST_CELLS,
+    Limits,
+    log_probability,
+    relevant_part,
+    sum_out,
+    table_work,
+)
 from bayesat.problems.evidence import ProbabilityOfEvidence
 from bayesat.solvers.run import Run
 
@@ -32,7 +40,7 @@ def auto(problem: ProbabilityOfEvidence, run: Run) -> None:
         if cost == inf:
             return _conclude(problem, run, -inf)
         run.tighten(-cost)
-        if run.budget.seconds is not None and best_order(graph, check=run.check).cells > MOST_CELLS:
+        if run.budget.seconds is not None and table_work(problem.network, problem.observed, (), limits) > MOST_CELLS:
             return
     _conclude(problem, run, log_probability(problem.network, problem.observed, limits))
 

@@ -1,4 +1,4 @@
-"""Algorithms 1 and 2 of Lim and Yuan, "Computational complexity and approximation methods of Most Relevant Explanation"."""
+"""The forward and backward searches of Lim and Yuan: their Algorithms 1 and 2."""
 
 from collections.abc import Iterator
 from typing import Literal, NamedTuple

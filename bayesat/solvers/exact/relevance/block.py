@@ -84,7 +84,7 @@ class Block:
             self._set_bar(goal, quest)
             if seen < len(quest.known):
                 known, seen = self._add_known(known, quest.known[seen:]), len(quest.known)
-            most = (run.budget.evaluations or 1 << 62) - run.evaluations
+            most = run.most_evaluations - run.evaluations
             over = lattice.advance(self._tables, sums, shape, stack, goal, known, _SLICE, most)
             quest.count(judge, int(stack.cursor[lattice.SCORED]))
             if stack.cursor[lattice.FOUND]:

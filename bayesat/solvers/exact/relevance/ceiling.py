@@ -6,13 +6,10 @@ from math import expm1, inf, log
 import numpy as np
 
 from bayesat.inference.conditioning import Conditioned, condition
-from bayesat.inference.decoding import leftover_graph
 from bayesat.inference.extension import with_factors
-from bayesat.inference.mixed import relaxed
-from bayesat.inference.ordering import min_fill
-from bayesat.inference.planning import plan_elimination
+from bayesat.inference.mixed import relaxed, summed_to
 from bayesat.inference.relevance import Explanation
-from bayesat.inference.summation import mask_of, relevant_part, states_left, sum_out, without_barren
+from bayesat.inference.summation import mask_of, relevant_part, widened, without_barren
 from bayesat.models.graph import FactorGraph, Floats, Ints
 from bayesat.solvers.exact.relevance.judge import Judge
 
@@ -21,7 +18,7 @@ _PRIOR_CELLS = 1 << 22
 
 
 def gbf_ceiling(log_ratio: float, log_rest: float, margin: float) -> float:
-    """ln(1 + (r - 1) / rest): the most that ln GBF can be, for a ratio up to r and a 1 - posterior of at least `rest`."""
+    """ln(1 + (r - 1) / rest): the most that ln GBF can be, for a ratio up to r and a posterior up to 1 - rest."""
     log_ratio += margin / 8
     if log_rest == -inf:
         return inf
@@ -43,10 +40,8 @@ def ratio_ceiling(judge: Judge, node: Explanation, places: Sequence[int]) -> flo
     prior = relevant_part(network, judge.spread(node), variables)
     if prior.impossible:
         return -inf
-    order = min_fill(prior.graph, keep=maximised)
-    if order.cells > min(_PRIOR_CELLS, limits.memory / 32):
+    if (factors := summed_to(prior.graph, maximised, limits, _PRIOR_CELLS)) is None:
         return certain
-    factors = leftover_graph(sum_out(plan_elimination(prior.graph, order.variables), limits._replace(memory=inf)))
     costs, fixed = without_barren(network, judge.spread(node, problem.observed), variables)
     scopes = [factors.scope(factor).tolist() for factor in range(factors.factor_count)]
     tables = [_reciprocal(factors, factor, prior, costs.cardinalities) for factor in range(factors.factor_count)]
@@ -58,10 +53,5 @@ def ratio_ceiling(judge: Judge, node: Explanation, places: Sequence[int]) -> flo
 
 def _reciprocal(factors: FactorGraph, factor: int, part: Conditioned, cardinalities: Ints) -> Floats:
     """The costs of 1 / factor over the network's own states. What has prior 0 stays impossible."""
-    scope, table = factors.scope(factor), factors.table(factor)
-    table = np.where(table < inf, -table, inf)
-    if table.shape == tuple(cardinalities[scope]):
-        return table.ravel()
-    whole = np.full(cardinalities[scope], inf)
-    whole[np.ix_(*(states_left(part, variable) for variable in scope))] = table
-    return whole.ravel()
+    scope, table = factors.scope(factor).tolist(), factors.table(factor)
+    return widened(np.where(table < inf, -table, inf), part, scope, cardinalities[scope], inf).ravel()

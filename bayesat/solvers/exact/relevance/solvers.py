@@ -1,9 +1,8 @@
 """The exact solvers for MRE."""
 
-from contextlib import suppress
 from math import inf, prod
 
-from bayesat.inference.relevance import LEFT_OUT, changed
+from bayesat.inference.relevance import Explanation, changed
 from bayesat.problems.mre import MRE, gbf_from_log
 from bayesat.solvers.exact.relevance.block import Quest
 from bayesat.solvers.exact.relevance.ceiling import gbf_ceiling, ratio_ceiling
@@ -66,11 +65,11 @@ def _climb_first(judge: Judge) -> list[int]:
     climber = Climber(judge)
     top = climber.climb(climber.climb(judge.empty, "forward"), "backward")
 
-    def spread(place: int) -> float:
-        options = range(LEFT_OUT, judge.cardinalities[place])
-        values = [scored.value for option in options if (scored := judge.score(changed(top, place, option), top))]
-        with suppress(ValueError):
-            return max(values) - min(values) if max(values) > min(values) else 0.0
-        return 0.0
+    def influence(place: int, near: Explanation) -> float:
+        """By how much the target's states differ in ln(posterior / prior), the others being as in `near`."""
+        variants = [changed(near, place, state) for state in range(judge.cardinalities[place])]
+        pairs = [(judge.posteriors.split(one, near).inside, judge.priors.split(one, near).inside) for one in variants]
+        ratios = [posterior - prior for posterior, prior in pairs if prior > -inf]
+        return max(ratios) - min(ratios) if len(set(ratios)) > 1 else 0.0
 
-    return sorted(range(len(top)), key=lambda place: (top[place] == LEFT_OUT, -spread(place)))
+    return sorted(range(len(top)), key=lambda place: -influence(place, top) - influence(place, judge.empty))

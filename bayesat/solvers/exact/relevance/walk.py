@@ -4,9 +4,8 @@ from collections.abc import Iterator, Sequence
 from math import inf, prod
 
 from bayesat.inference.lattice import MOST_STATES
-from bayesat.inference.ordering import best_order
 from bayesat.inference.relevance import LEFT_OUT, Explanation, Scored, changed, size_of
-from bayesat.inference.summation import mask_of, relevant_part
+from bayesat.inference.summation import table_work
 from bayesat.solvers.exact.relevance.block import BYTES_PER_CELL, Block, Quest
 from bayesat.solvers.exact.relevance.ceiling import gbf_ceiling, ratio_ceiling
 from bayesat.solvers.exact.relevance.judge import Judge
@@ -111,9 +110,7 @@ class Walk:
         if self._fits(self._places, PART_CELLS):
             return True
         variables = problem.target_variables[self._places]
-        graph = relevant_part(problem.network, problem.observed, variables).graph
-        keep = mask_of(len(problem.network), variables)
-        return best_order(graph, keep=keep, check=self._judge.run.check).cells <= _WHOLE_WORK
+        return table_work(problem.network, problem.observed, variables, self._judge.limits) <= _WHOLE_WORK
 
 
 def is_within(inner: Explanation, outer: Explanation) -> bool:
