@@ -28,7 +28,8 @@ class FormulaProblem(Problem):
         return len(self.formula.variables) + sum(1 + len(gate.operands) for gate in self.formula.gates)
 
     def __repr__(self) -> str:
-        return f"<{self.title} of a formula with {len(self.formula.variables)} variables>"
+        count = len(self.formula.variables)
+        return f"<{self.title} of a formula with {count} variable{'' if count == 1 else 's'}>"
 
 
 class Sat(FormulaProblem):

@@ -77,7 +77,7 @@ def _suitable(task: Task) -> dict[str, _Turns]:
         favourite = "enumeration"
     elif bit_sets and _is_dense(task):
         # The others keep a small share, in case the formula has a structure that suits them.
-        favourite, handicaps = "bitset", {name: 10 * handicap for name, handicap in handicaps.items()}
+        favourite, handicaps = "bitset", {name: 30 * handicap for name, handicap in handicaps.items()}
     else:
         favourite = ""
     chosen = {name: _Turns(handicap, _HEAD_START if favourite else 0) for name, handicap in handicaps.items()}

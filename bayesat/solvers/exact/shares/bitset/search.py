@@ -78,10 +78,12 @@ class _Search:
         """Levels well above the best share are quick to rule out, which gives a bound long before the proof."""
         yield _WORK_BEFORE_BOUNDING // _BOUNDING_HANDICAP
         level = Fraction(1)
-        while level > self.task.best:
-            level = Fraction(math.sqrt(level) * math.sqrt(self.task.best) * 0.999)
+        while level > max(self.task.best, LEAST_SHARE):
+            # Halfway to the best in ratio, but never so far that one step takes as long as the proof.
+            level = Fraction(0.999 * max(math.sqrt(level) * math.sqrt(self.task.best), level / 2))
             yield from self.above(level)
             self.task.tighten(max(level, self.task.best), ROUTE)
+        yield from self.above(Fraction(0))
 
     def offer(self, setting: int) -> Steps[None]:
         literals = [variable if setting >> place & 1 else -variable for place, variable in enumerate(self.outer)]
