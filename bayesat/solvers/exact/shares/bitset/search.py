@@ -78,9 +78,9 @@ class _Search:
         """Levels well above the best share are quick to rule out, which gives a bound long before the proof."""
         yield _WORK_BEFORE_BOUNDING // _BOUNDING_HANDICAP
         level = Fraction(1)
-        while level > max(self.task.best, LEAST_SHARE):
+        while level > self.task.best and level > LEAST_SHARE:
             # Halfway to the best in ratio, but never so far that one step takes as long as the proof.
-            level = Fraction(0.999 * max(math.sqrt(level) * math.sqrt(self.task.best), level / 2))
+            level = Fraction(0.999 * max(math.sqrt(level) * math.sqrt(self.task.best), float(level) / 2))
             yield from self.above(level)
             self.task.tighten(max(level, self.task.best), ROUTE)
         yield from self.above(Fraction(0))
