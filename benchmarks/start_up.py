@@ -52,7 +52,7 @@ def main() -> None:
             seconds = seconds_of(program, *arguments)
             ratio = seconds / peers[peer]
             print(
-                f"{arguments[0]}: {seconds * 1e3:.0f} ms, {ratio:.2f} x {peer} (target {most}: {verdict(ratio <= most)})"
+                f"{arguments[0]}: {seconds * 1e3:.0f} ms, {ratio:.2f}x {peer} (target {most}: {verdict(ratio <= most)})"
             )
         network = bayesat.random_network(5)
         small = timed(lambda: bayesat.solve(bayesat.MPE(network)), 200)[0]

@@ -33,7 +33,7 @@ class Task(NamedTuple):
 
 
 def banded_network(size: int) -> Network:
-    """Three states and two parents among the last six nodes: the width stays small, so the work should grow linearly."""
+    """Three states and two parents among the last six nodes: the width stays small, so work should grow linearly."""
     random, nodes = np.random.default_rng(size), []
     for index in range(size):
         parents = random.choice(range(max(0, index - 6), index), min(index, 2), replace=False)
@@ -99,7 +99,6 @@ def decoding(size: int) -> Task:
 
 def solving(kind: str, name: str, exact: bool, size: int) -> Task:
     problem, arguments = posed(kind, size)
-    name += ":start=n0=a" if name == "backward" else ""
     budget = {"time_limit": TIME_LIMIT} if exact else {"evaluations": EVALUATIONS}
     flags = " ".join(f"--{option.replace('_', '-')} {value}" for option, value in budget.items())
     python = partial(bayesat.solve, problem, name, threads=1, **budget)

@@ -20,15 +20,8 @@ LIMIT = 0.1
 PROMPT = 3.0
 
 
-def options(solver, problem):
-    """The backward search has no default start."""
-    if solver.name != "backward":
-        return {}
-    return {"start": {name: problem.network.states[problem.network.index(name)][0] for name in problem.targets}}
-
-
 def attempt(problem, solver, **settings):
-    return solve(problem, solver.name, **settings, **options(solver, problem))
+    return solve(problem, solver.name, **settings)
 
 
 @cache

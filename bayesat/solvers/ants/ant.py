@@ -24,15 +24,24 @@ def ant(
 ) -> None:
     """`deposit` is "paper" for a tour's probability, or "scaled" for its ratio to the best so far."""
     problem.network.require_directed("The solver ant")
-    scaled = match(deposit, ["paper", "scaled"], "kind of deposit") == "scaled"
-    tau0 = (1.0 if scaled else 0.01) if tau0 is None else tau0
     if ants is None:
         ants = 100 if run.budget.evaluations is None else max(10, run.budget.evaluations // _ROUNDS)
+    _forage(Colony(problem, colony_rules(alpha, beta, rho, ants, tau0, deposit), run.seed), run)
+
+
+def colony_rules(
+    alpha: float = 1.0,
+    beta: float = 5.0,
+    rho: float = 0.1,
+    ants: int = 100,
+    tau0: float | None = None,
+    deposit: str = "paper",
+) -> Rules:
+    scaled = match(deposit, ["paper", "scaled"], "kind of deposit") == "scaled"
+    tau0 = (1.0 if scaled else 0.01) if tau0 is None else tau0
     if not (0 <= alpha <= 1000 and 0 <= beta <= 1000 and 0 <= rho < 1 and 0 < tau0 < inf and 1 <= ants < 2**62):
         raise InputError("ant needs alpha and beta from 0 to 1000, 0 <= rho < 1, tau0 > 0 and at least one ant.")
-    _forage(
-        Colony(problem, Rules(float(alpha), float(beta), float(rho), float(tau0), scaled, int(ants)), run.seed), run
-    )
+    return Rules(float(alpha), float(beta), float(rho), float(tau0), scaled, int(ants))
 
 
 def forward_sampling(problem: MPE, run: Run) -> None:
