@@ -49,10 +49,11 @@ class Term:
     __pow__ = partialmethod(_apply, "^", False)
     __rpow__ = partialmethod(_apply, "^", True)
 
-    def written(self, *, symbols: bool) -> Math:
+    def written(self, *, symbols: bool, flat: bool = False) -> Math:
+        """`flat` writes numbers with a slash, since a fraction inside a fraction is too small to read."""
         if not self.operator:
-            return notation(self.name) if symbols and self.name else number(self.value)
-        parts = [operand.written(symbols=symbols) for operand in self.operands]
+            return notation(self.name) if symbols and self.name else number(self.value, flat)
+        parts = [operand.written(symbols=symbols, flat=flat or self.operator == "/") for operand in self.operands]
         own = _BINDING[self.operator]
         loose = [
             operand._binding(symbols) < own + (self.operator in "/^" or (place > 0 and self.operator == "-"))
@@ -83,13 +84,15 @@ def product(numbers: Iterable[Exact]) -> Term:
     return terms[0] if len(terms) == 1 else Term(prod(t.value for t in terms), "", "*" * bool(terms), terms)
 
 
-def number(value: Exact) -> Math:
+def number(value: Exact, flat: bool = False) -> Math:
     if value == inf:
         return Math("infinity", "<mi>∞</mi>", r"\infty ")
     if value < 0:
-        return joined(notation("-"), number(-value))
+        return joined(notation("-"), number(-value, flat))
     text = fraction_text(value)
     above, _, below = text.partition("/")
+    if below and flat:
+        return joined(digits(above), sign("/"), digits(below))
     return over(digits(above), digits(below), text) if below else digits(text)
 
 
@@ -97,10 +100,7 @@ def rounded(value: Exact) -> Math:
     """Four digits, also where a float would underflow."""
     above, below = value.as_integer_ratio()
     near = Context(prec=4, Emin=-(10**15), Emax=10**15).divide(Decimal(above), Decimal(below))
-    if -5 < near.adjusted() < 9:
-        return notation(f"{near:f}")
-    mantissa, _, exponent = f"{near:e}".partition("e")
-    return notation(f"{mantissa} * 10^{int(exponent)}")._replace(plain=f"{near:e}")
+    return notation(f"{near:f}" if -5 < near.adjusted() < 9 else f"{near:e}")
 
 
 def worked(label: str, term: Term) -> list[Math]:

@@ -7,6 +7,9 @@ from typing import NamedTuple
 from bayesat.studies import markup
 from bayesat.teaching.typesetting import Line, as_html, as_latex, as_plain, latex_text
 
+#: A table of more rows may break across pages, but takes LaTeX a second run to align.
+_ONE_PAGE = 20
+
 
 class Paragraph(NamedTuple):
     line: Line
@@ -76,6 +79,9 @@ def latex_blocks(blocks: Iterable[Block]) -> str:
         if isinstance(block, Equation):
             return rf"\begin{{quote}}\everymath{{\displaystyle}}{as_latex(block.line)}\end{{quote}}"
         head, *rows = (" & ".join(map(as_latex, row)) + r" \\" for row in [block.headings, *block.rows])
+        if len(rows) <= _ONE_PAGE:
+            lines = [rf"\begin{{tabular}}{{{_latex_columns(block)}}}", r"\toprule", head, r"\midrule"]
+            return "\n".join([r"\nopagebreak", *lines, *rows, r"\bottomrule", r"\end{tabular}"])
         lines = [rf"\begin{{longtable}}[l]{{{_latex_columns(block)}}}", r"\toprule", head, r"\midrule\endhead"]
         return "\n".join([*lines, *rows, r"\bottomrule", r"\end{longtable}"])
 

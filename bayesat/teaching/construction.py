@@ -3,7 +3,7 @@
 import inspect
 import re
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from bayesat.encoders.formula_network import circuit_of
 from bayesat.problems.boolean import FormulaProblem
@@ -13,6 +13,7 @@ from bayesat.reductions.clause_names import clause_text
 from bayesat.teaching.blocks import Block, Paragraph, Section, words
 from bayesat.teaching.questions import question
 from bayesat.teaching.typesetting import prose
+from bayesat.teaching.views import view_of
 from bayesat.teaching.views.base import Notes, View
 from bayesat.teaching.views.network import NetworkView, table_of
 
@@ -28,19 +29,36 @@ class Step(NamedTuple):
 
 
 def notes_on_target(reduced: Reduced) -> Notes:
-    signs = reduced.codebook.signs if reduced.codebook else {}
-    stands_for = {sign: (name, state) for name, own in signs.items() for state, sign in own.items() if sign}
-    return Notes(reduced.meanings, stands_for)
+    """Of a chain's target, as its last link describes it."""
+    return Notes(reduced.meanings, _stands_for(reduced.steps[-1] if reduced.steps else reduced))
 
 
 def steps_of(reduced: Reduced, source: View, target: View, notes: Notes) -> list[Step]:
-    owners = {} if source.too_large or target.too_large else _owners(reduced, source, target, notes)
     steps = []
+    # The instances inside a chain are not on show, so their steps reveal no part.
+    for link in reduced.steps[:-1]:
+        own = notes_on_target(link)
+        earlier = _link_steps(link, source if link is reduced.steps[0] else None, view_of(link.target, own), own)
+        steps += [step._replace(title=f"{link.target.title}: {step.title}", parts=()) for step in earlier]
+    final = _link_steps(reduced, source, target, notes)
+    steps += [step._replace(title=f"{reduced.target.title}: {step.title}") for step in final] if steps else final
+    return [*steps, Step("Ask the question", [Paragraph(question(reduced.target))])]
+
+
+def _link_steps(reduced: Reduced, source: View | None, target: View, notes: Notes) -> list[Step]:
+    owners = {} if source is None or source.too_large or target.too_large else _owners(reduced, source, target, notes)
+    with_tables = source is not None and not reduced.steps and not isinstance(target, NetworkView)
+    steps: list[Step] = []
     for title, blocks, parts, variables in target.pieces():
         origins = sorted({part for name in variables for part in owners.get(name, ())})
-        tables = _source_tables(source, origins) if steps and not isinstance(target, NetworkView) else ()
+        tables = _source_tables(source, origins) if with_tables and steps else ()
         steps.append(Step(title, [*tables, *blocks], parts, origins))
-    return [*steps, Step("Ask the question", [Paragraph(question(reduced.target))])]
+    return steps
+
+
+def _stands_for(reduced: Reduced) -> dict[tuple[str, Any], tuple[str, Any]]:
+    signs = reduced.codebook.signs if reduced.codebook else {}
+    return {sign: (name, state) for name, own in signs.items() for state, sign in own.items() if sign}
 
 
 def argument(reduction: Reduction) -> list[Section]:
@@ -71,7 +89,7 @@ def _documentation(link: Reduction) -> str:
 def _owners(reduced: Reduced, source: View, target: View, notes: Notes) -> dict[str, set[int]]:
     """The parts of the source behind each variable of the target."""
     owners: dict[str, set[int]] = {}
-    pairs = [(name, own) for (name, _), (own, _) in notes.stands_for.items()]
+    pairs = [(name, own) for (name, _), (own, _) in _stands_for(reduced).items()]
     if not isinstance(source, NetworkView):
         pairs += [(name, name) for name in target.variable_parts if name not in dict(pairs)]
     for name, own in pairs:
@@ -104,7 +122,7 @@ def _wholes(reduced: Reduced, target: View, notes: Notes) -> dict[str, int]:
     return {}
 
 
-def _source_tables(source: View, variables: Sequence[int]) -> Iterator[Block]:
+def _source_tables(source: View | None, variables: Sequence[int]) -> Iterator[Block]:
     """The tables of a source network on just these variables."""
     if isinstance(source, NetworkView):
         network = source.network

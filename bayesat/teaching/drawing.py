@@ -6,6 +6,7 @@ from bayesat.errors import InputError, LimitError
 from bayesat.models.formula import Formula
 from bayesat.models.network import Network
 from bayesat.problems.marginal_map import MarginalMAP
+from bayesat.problems.mpe import MPE
 from bayesat.problems.mre import MRE
 from bayesat.problems.observed import NetworkProblem
 from bayesat.teaching.figure import BLUE, SMALL_SIZE, Arrow, Box, Figure, Look, text_width
@@ -13,7 +14,7 @@ from bayesat.teaching.layout import layered
 
 MOST_NODES, MOST_ARCS = 80, 160
 OBSERVED = Look(fill="e9ecf2", double=True)
-CHOSEN = Look(fill="eaf1fd", stroke=BLUE, width=2.2, square=True)
+CHOSEN = Look(stroke=BLUE, width=2.2, square=True)
 
 
 def draw(subject: Any) -> Figure:
@@ -37,7 +38,7 @@ def draw(subject: Any) -> Figure:
 
 def problem_figure(problem: NetworkProblem, *, live: bool) -> Figure:
     """A live figure leaves room in each node for its state."""
-    role = "a target" if isinstance(problem, MRE) else "a query variable"
+    role = "" if isinstance(problem, MPE) else "a target" if isinstance(problem, MRE) else "a query variable"
     return _network_figure(problem.network, problem.evidence, chosen_variables(problem), role, live=live)
 
 
@@ -50,11 +51,15 @@ def _network_figure(
 ) -> Figure:
     graph = network.graph
     _require_drawable(len(network), len(graph.scopes) - graph.factor_count)
-    boxes = []
+    # Where variables are summed out, a node shows a probability in place of a state.
+    boxes, shortest = [], 104 if role else 64
     for name, states in zip(network.names, network.states, strict=True):
         look = OBSERVED if name in evidence else CHOSEN if name in chosen else Look()
         label = f"{name} = {evidence[name]}" if name in evidence else name
-        room = max(76, *(text_width(state, SMALL_SIZE) + 18 for state in states))
+        room = max(
+            shortest,
+            *(text_width(f"but is {state}" if name in evidence else state, SMALL_SIZE) + 18 for state in states),
+        )
         boxes.append(Box([label], "", look, least_width=room) if live else Box([label], None, look, least_width=54))
     scopes = [graph.scope(factor).tolist() for factor in range(graph.factor_count)]
     if network.directed:

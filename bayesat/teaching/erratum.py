@@ -57,7 +57,8 @@ def _failing_step(reduced: Reduced) -> Section:
         Paragraph(prose("From this it concludes P(y | e) > q, and so a majority. That step needs q < 1.")),
         Paragraph(
             prose(
-                "For q > 1 the odds on the right are negative, so every explanation beats them, though no probability exceeds q."
+                "For q > 1 the odds on the right are negative, so every explanation beats them, "
+                "though no probability exceeds q."
             )
         ),
     ]
@@ -81,7 +82,7 @@ def _counterexample(reduced: Reduced, own: bool) -> Section:
         Equation(worked("d", printed_denominator(size, evidence))),
         Equation(worked("T", printed_threshold(size, evidence))),
         _answers(source, target),
-        words(f"The cause: {ep_majsat_to_mre_published.diagnose(reduced.source)}."),
+        Paragraph(prose(f"The cause: {ep_majsat_to_mre_published.diagnose(reduced.source)}.")),
     ]
     return Section("The counterexample", blocks)
 
@@ -95,7 +96,7 @@ def _repair(example: Reduced) -> Section:
     blocks: list[Block] = [
         Paragraph([f"{ep_majsat_to_mre.name} adds two nodes. ", *prose(" ".join(gadget))]),
         Paragraph(
-            ["Then ", *prose(ep_majsat_to_mre.claim), *prose(", which needs no P(e)."), " On the counterexample:"]
+            ["Then ", *prose(ep_majsat_to_mre.claim), *prose(". This needs no P(e)."), " On the counterexample:"]
         ),
         *threshold_blocks(repaired, None),
     ]

@@ -1,4 +1,4 @@
-"""What a page shows for every setting of the source's variables, worked out in advance so that it does no arithmetic."""
+"""What a page shows for every setting of the source's variables, worked out so that it needs no arithmetic."""
 
 from collections.abc import Hashable, Sequence
 from functools import cache
@@ -8,6 +8,7 @@ from math import prod
 from typing import Any, NamedTuple
 
 from bayesat.models.numbers import fraction_text
+from bayesat.names import listing
 from bayesat.problems.base import Assignment, Problem
 from bayesat.problems.boolean import FormulaProblem, ShareProblem
 from bayesat.problems.custom import CustomProblem
@@ -61,7 +62,7 @@ def exploration(reduced: Reduced, source: Side, target: Side) -> dict[str, Any] 
 
 def _offers(source: Scorer) -> list[Choices]:
     """Ways to let a student set variables, the most generous first."""
-    problem, every = source.problem, _states(source.problem)
+    problem, every = source.problem, states_of(source.problem)
     if not source.sums_out:
         return [Choices(every, True), Choices(every, False)]
     if isinstance(problem, ShareProblem):
@@ -70,10 +71,11 @@ def _offers(source: Scorer) -> list[Choices]:
         assert isinstance(problem, NetworkProblem)
         own, whole = chosen_variables(problem), problem.kind == "marginal-map"
     chosen = {name: states for name, states in every.items() if name in own}
-    return [Choices(every, True), Choices(chosen, True), *[Choices(chosen, False)] * whole]
+    return [Choices(chosen | every, True), Choices(chosen, True), *[Choices(chosen, False)] * whole]
 
 
-def _states(problem: Problem) -> dict[str, Sequence[Any]]:
+def states_of(problem: Problem) -> dict[str, Sequence[Any]]:
+    """The variables that a student could set, with their states."""
     if isinstance(problem, FormulaProblem):
         return {name: (True, False) for name in problem.formula.variables if name not in getattr(problem, "inner", ())}
     if isinstance(problem, MaxSat):
@@ -144,6 +146,8 @@ class _Explorer:
         if unset is None or scorer.sums_out:
             own = carry(self._assignment(setting), dict, scorer)
             image = carry(own.assignment, self.reduced.forward, self.target.scorer) if own.reading else own
+            if image.reading is None and own.reading and (own.reading.value is None or not own.reading.candidate):
+                image = image._replace(failure="This is no witness, and the reduction carries it nowhere.")
             return _Outcome(own, image, image.assignment)
         outcomes = [self.outcome((*setting[:unset], state, *setting[unset + 1 :])) for state in range(counts[unset])]
         first, *others = (outcome.settled for outcome in outcomes)
@@ -157,12 +161,10 @@ class _Explorer:
     def _row(self, setting: Setting) -> list[int]:
         assignment, (own, image, settled) = self._assignment(setting), self.outcome(setting)
         problem, partial = self.source.scorer.problem, len(assignment) < len(own.assignment)
-        rest = {name: state for name, state in own.assignment.items() if name not in assignment}
-        feasible = own.reading is not None and own.reading.value is not None
-        completed = f"{'The best' if feasible else 'No completion is feasible. One'} completion sets"
+        rest = [name for name in own.assignment if name not in assignment]
         leads = [
-            f"{completed} {assignment_text(rest, problem)}." * partial,
-            "For that completion:" if partial else self._setting_text(image),
+            f"At best, over all ways to set {listing(variable_text(str(name), problem) for name in rest)}:" * partial,
+            "For that best way:" if partial else self._setting_text(image),
         ]
         row = []
         for side, marked, carried, lead in zip(

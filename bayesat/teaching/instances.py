@@ -68,7 +68,7 @@ def load_instance(kind: type[Problem], source: Any, options: Mapping[str, Any]) 
             kind.kind, source, **{option: _as_typed(option, value) for option, value in options.items()}
         )
     try:
-        return Loaded(kind(source, **options), [], [])  # type: ignore[call-arg]
+        return Loaded(kind(source, **options), [], [])
     except TypeError as error:
         raise InputError(f"These options do not make an instance of {kind.title}: {error}.") from None
 

@@ -45,8 +45,8 @@ class Lattice(Figure):
 def three_faults() -> MRE:
     """A is the best single cause of the alarm, but B and C together are better, so greedy search can be misled."""
     states = ("1", "0")
-    causes = [Node(name, states, [p, 1 - p]) for name, p in zip("ABC", (0.25, 0.25, 0.25), strict=True)]
-    chances = (0.9, 0.2, 0.6, 0.3, 0.95, 0.05, 0.05, 0.05)
+    causes = [Node(name, states, [0.25, 0.75]) for name in "ABC"]
+    chances = (0.9, 0.2, 0.6, 0.33, 0.95, 0.05, 0.05, 0.05)
     alarm = Node("Alarm", states, [[p, round(1 - p, 2)] for p in chances], ["A", "B", "C"])
     return MRE(Network([*causes, alarm], name="three-faults", targets="ABC"), {"Alarm": "1"})
 
@@ -75,7 +75,7 @@ def lattice_picture(
         scores[_key(problem, optimum)] = result.value
     boxes, arrows = _drawn(problem, path, scores, optimum, whole)
     legend = [
-        "Bold, numbered: where the search stood. Solid: scored on the way. Dashed: not scored by a climb. Double: the optimum.",
+        "Numbered: where the search stood. Solid: scored by a climb. Dashed: not so scored. Double: the optimum.",
         *["A link adds, drops or changes one variable. The figure under an explanation is its GBF."] * whole,
         *notes,
     ]
@@ -136,7 +136,9 @@ def _drawn(
         number = [f"#{', '.join(map(str, visits[key]))}"] if key in visits else []
         lines = [f"{name}={state}" for name, state in key] or ["empty"]
         return Box(
-            number + lines, _gbf(scores[key]) if key and key in scores else None, look._replace(double=key == best)
+            number + lines,
+            _gbf(scores[key]) if key and key in scores else None,
+            look._replace(double=True, stroke=BLUE) if key == best else look,
         )
 
     boxes, places = _in_rows(keys, list(map(box, keys))), {key: place for place, key in enumerate(keys)}

@@ -13,21 +13,28 @@ _SIDE_GAP = 22
 
 
 def layered(
-    boxes: Sequence[Box], arrows: Sequence[Arrow], upward: Collection[int] = (), gap: float = 34
+    boxes: Sequence[Box], arrows: Sequence[Arrow], upward: Collection[int] = (), gap: float = 28
 ) -> tuple[list[Box], list[Arrow]]:
     """The arrows must form no cycle once those whose places are in `upward` are turned round."""
     links = [(a.head, a.tail) if place in upward else (a.tail, a.head) for place, a in enumerate(arrows)]
     down = max(box.height for box in boxes) + gap
-    placed, bends, left = list(boxes), {}, 0.0
+    placed = list(boxes)
+    bends: dict[tuple[int, int], list[Point]] = {}
+    #: How far to the right each layer is taken.
+    taken: dict[float, float] = {}
     for positions, routes in _components(len(boxes), links):
         own = [node for node in positions if node < len(boxes)]
         across = _least_spacing(boxes, positions)
         start = min(positions[node][0] * across - (boxes[node].width / 2 if node in own else 0) for node in positions)
+        depth = max(y for _, y in positions.values())
+        left = max((edge for y, edge in taken.items() if y <= depth + 1), default=0.0)
         points = {node: (left + x * across - start, y * down) for node, (x, y) in positions.items()}
         for node in own:
             placed[node] = boxes[node]._replace(x=points[node][0], y=points[node][1])
         bends |= {link: [points[node] for node in route] for link, route in routes.items()}
-        left = _SIDE_GAP + max(x + (boxes[node].width / 2 if node in own else 0) for node, (x, _) in points.items())
+        for node, (_, layer) in positions.items():
+            edge = points[node][0] + (boxes[node].width / 2 if node in own else 0) + _SIDE_GAP
+            taken[layer] = max(edge, taken.get(layer, 0.0))
     curves = [curve(placed[upper], bends[upper, lower], placed[lower]) for upper, lower in links]
     return placed, [a._replace(points=curves[p][:: -1 if p in upward else 1]) for p, a in enumerate(arrows)]
 
@@ -59,7 +66,7 @@ def _components(
     order = list(dict.fromkeys(node for link in sorted(links) for node in link))
     numbered = [(order.index(upper), order.index(lower)) for upper, lower in sorted(set(links))]
     for places, _, _, edges in from_edges(numbered, vertex_spacing=_UNIT, dummy_vertices=True) if links else ():
-        ids = {node: order[node] if node < len(order) else count + node for node, _ in places}
+        ids = {node: order[int(node)] if int(node) < len(order) else count + int(node) for node, _ in places}
         top = max(y for _, (_, y) in places)
         positions = {ids[node]: (x / _UNIT, (top - y) / _UNIT) for node, (x, y) in places}
         below = defaultdict(list)

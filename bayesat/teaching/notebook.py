@@ -1,5 +1,6 @@
 """How networks, formulas, results and verifier reports look in Jupyter."""
 
+from collections.abc import Callable
 from html import escape
 from typing import Any
 
@@ -24,11 +25,12 @@ _VERDICTS = {"passed": ("✓", "#2e8b4f"), "refuted": ("✗", "#d1453b"), "incon
 
 def html_of(subject: Any) -> str | None:
     """None leaves the notebook to show the plain text."""
+    forms: dict[type, Callable[[Any], str]] = {Network: _network, Formula: _formula, Result: _result, Report: _report}
     try:
-        for kind, show in ((Network, _network), (Formula, _formula), (Result, _result), (Report, _report)):
+        for kind, show in forms.items():
             if isinstance(subject, kind):
                 # MathJax would take what lies between two dollar signs in a name for TeX.
-                return f'<div class="tex2jax_ignore mathjax_ignore">{show(subject)}</div>'  # type: ignore[operator]
+                return f'<div class="tex2jax_ignore mathjax_ignore">{show(subject)}</div>'
     except LimitError as error:
         return html_blocks([words(f"{repr(subject)[1:-1]}. {error}")])
     return None
@@ -87,7 +89,8 @@ def _report(report: Report) -> str:
     for example in report.counterexamples:
         cause = f" Cause: {example.cause}." if example.cause else ""
         parts.append(
-            f"<p><strong>Broken:</strong> {escape(OBLIGATIONS[example.obligation])} (instances: {example.occurrences:,}).</p>"
+            f"<p><strong>Broken:</strong> {escape(OBLIGATIONS[example.obligation])} "
+            f"(instances: {example.occurrences:,}).</p>"
             f'<pre style="white-space:pre-wrap">{escape(instance_text(example.problem))}</pre>'
             f"<p>{escape(example.finding + cause)}</p>"
         )

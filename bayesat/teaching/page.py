@@ -7,7 +7,7 @@ from markupsafe import Markup
 
 from bayesat.teaching.blocks import html_blocks, html_section
 from bayesat.teaching.construction import argument
-from bayesat.teaching.exploring import MOST_SETTINGS, Side, exploration
+from bayesat.teaching.exploring import MOST_SETTINGS, Side, exploration, states_of
 from bayesat.teaching.questions import question
 from bayesat.teaching.saving import asset, html_document
 from bayesat.teaching.typesetting import as_html, notation
@@ -27,7 +27,7 @@ def page(walk: "Walkthrough") -> str:
     data, message, refuted = None, " ".join(walk.unsolved), ""
     if source and target:
         data = exploration(walk.reduced, Side(source, walk.views[0]), Side(target, walk.views[1]))
-        message = "" if data else _TOO_MANY if source.witness else "There is no variable to click on this page."
+        message = "" if data else _TOO_MANY if states_of(walk.source) else "There is no variable to click on this page."
         refuted = conclusion(source, target) if disagreement(source, target) else ""
     sides = [
         {
@@ -45,11 +45,12 @@ def page(walk: "Walkthrough") -> str:
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     body = environment.from_string(asset("page.html")).render(
         title=walk.title,
-        claim=Markup(html_blocks(walk.claim[:-1])),
+        claim=Markup(html_blocks(walk.claim[:-1]).replace("<p>", "<p><b>Claim:</b> ", bool(walk.reduction.claim))),
         facts=Markup(html_blocks(walk.claim[-1:])),
         refuted=refuted,
         sides=sides,
         steps=[{"title": step.title, "html": Markup(html_blocks(step.blocks))} for step in walk.steps],
+        threshold=Markup(html_blocks(walk.discussion[-1].blocks)),
         explorable=data is not None,
         message=message,
         witness_label=_witness_label(walk),
@@ -64,5 +65,7 @@ def page(walk: "Walkthrough") -> str:
 def _witness_label(walk: "Walkthrough") -> str:
     source = walk.scorers[0]
     if source is None or source.witness is None:
-        return ""
-    return "Show the best attempt" if source.answer is False and source.witness else "Show the witness"
+        return "There is no witness"
+    if not source.witness:
+        return "Show the answer"
+    return "Show the best attempt" if source.answer is False else "Show the witness"

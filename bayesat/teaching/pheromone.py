@@ -124,7 +124,9 @@ def pheromone_picture(
     """`options` are those of the solver `ant`. Without a problem, the wet lawn is used."""
     from bayesat.solvers.ants.colony import Colony
 
-    problem = MPE(sprinkler(), {"WetGrass": "T"}) if problem is None else problem
+    if problem is None:
+        # With the published settings, so small a network is settled in the first round.
+        problem, options = MPE(sprinkler(), {"WetGrass": "T"}), {"beta": 1, "tau0": 4} | options
     if not isinstance(problem, MPE):
         raise InputError(f"The ants solve MPE problems, not {problem!r}.")
     network = problem.network
@@ -160,7 +162,10 @@ def pheromone_picture(
         notes.append(
             f"With {len(trails):,} free variables it is too large to draw whole: the first {MOST_PANELS} are shown."
         )
-    return Pheromone(f"Pheromone in {network.name}, {ants} ants a round", trails[:MOST_PANELS], best, notes)
+    settings = ", ".join(
+        f"{name} = {value:g}" for name, value in zip(colony.rules._fields[:4], colony.rules, strict=False)
+    )
+    return Pheromone(f"Pheromone in {network.name}: {ants} ants a round, {settings}", trails[:MOST_PANELS], best, notes)
 
 
 def _rules(ants: int, deposit: str = "paper", **numbers: float) -> "Rules":

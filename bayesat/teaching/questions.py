@@ -71,7 +71,7 @@ def _terms(problem: Problem) -> tuple[Line, Line, Line]:
         seen: Line = ["The evidence ", notation("e"), f" is {assignment_text(problem.evidence, problem)}. "]
         seen = seen if problem.evidence else ["The evidence ", notation("e"), " is empty. "]
         if isinstance(problem, MRE):
-            some = "some" if problem.size is None else f"exactly {problem.size}"
+            some = "one or more" if problem.size is None else f"exactly {problem.size}"
             return seen, ["setting ", y, f" of {some} of {listing(problem.targets)}"], [notation("GBF(y)")]
         if isinstance(problem, MarginalMAP):
             return seen, ["setting ", y, f" of {listing(problem.query) or 'no variable'}"], [notation("P(y, e)")]

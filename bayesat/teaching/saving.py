@@ -18,6 +18,7 @@ _PREAMBLE = r"""\documentclass[11pt]{article}
 \setlength{\parskip}{6pt}
 \setlength{\lineskip}{3pt}
 \setlength{\lineskiplimit}{3pt}
+\renewcommand{\arraystretch}{1.2}
 \raggedright
 """
 

@@ -41,6 +41,8 @@ _SIGNS = {
 _UPRIGHT = ("GBF", "ln", "cost", "round", "NP", "PP")
 _TOKEN = re.compile(r"not (?=[xy]\))|[A-Za-z]+|\d+(?:\.\d+)?|[<>]=|\S")
 _RELATIONS = ("=", "<", ">", "<=", ">=")
+#: In characters. A longer run of mathematics may be broken across lines.
+_LONGEST_RUN = 26
 _WORD = re.compile(r"(?:not [xy]\)|\S)+")
 _GREEK = "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau phi chi psi omega"
 #: What pdflatex's own encoding lacks among the Latin letters.
@@ -54,6 +56,7 @@ def joined(*parts: Math) -> Math:
 def sign(text: str, plain: str | None = None) -> Math:
     shown, latex = _SIGNS.get(text, (text, text))
     spacing = ' lspace="0.2em" rspace="0.2em"' * (text == "|") + ' lspace="0" rspace="0"' * (text in ("/", "not"))
+    spacing += ' form="infix"' * (text in "+-")
     plain = plain or (text if text in "()/" else f" {text} ")
     return Math(plain, f'<mo stretchy="false"{spacing}>{escape(shown)}</mo>', latex)
 
@@ -95,7 +98,8 @@ def notation(text: str) -> Math:
     >>> notation("2^-(k+1) >= eps").latex
     '{2}^{-(k+1)}\\\\ge \\\\varepsilon '
     """
-    tokens = [token.strip() for token in _TOKEN.findall(text)]
+    spelled = re.sub(r"(?<=\d)e(-?)\+?0*(\d+)", r" * 10^\1\2", text)
+    tokens = [token.strip() for token in _TOKEN.findall(spelled)]
     return _row(tokens)._replace(plain=text)
 
 
@@ -158,7 +162,7 @@ def _typeset_run(words: list[str]) -> Iterator[str | Math]:
     pending: list[str] = []
     for place, word in enumerate(words):
         outside = "".join(pending).count("(") <= "".join(pending).count(")")
-        if pending and outside and word in _RELATIONS:
+        if outside and word in _RELATIONS and len(" ".join(words)) > _LONGEST_RUN and pending:
             yield notation(" ".join(pending))._replace(plain=" ".join(pending) + " ")
             pending = []
         pending.append(word)

@@ -6,12 +6,12 @@ from html import escape
 from pathlib import Path
 from typing import Any
 
-from bayesat.errors import BayesatError, InputError, LimitError
+from bayesat.errors import BayesatError, InputError
 from bayesat.models.numbers import fraction_text
 from bayesat.problems.base import Problem
 from bayesat.reductions.base import Reduced, Reduction
 from bayesat.reductions.catalogue import find_reduction
-from bayesat.teaching.blocks import Block, Paragraph, Section, latex_blocks, latex_section, plain_blocks, words
+from bayesat.teaching.blocks import Block, Paragraph, Section, latex_section, plain_blocks, words
 from bayesat.teaching.construction import argument, notes_on_target, steps_of
 from bayesat.teaching.erratum import erratum
 from bayesat.teaching.figure import Figure
@@ -22,7 +22,7 @@ from bayesat.teaching.thresholds import threshold_blocks
 from bayesat.teaching.typesetting import prose
 from bayesat.teaching.values import Scorer
 from bayesat.teaching.views import view_of
-from bayesat.teaching.views.base import Notes, View
+from bayesat.teaching.views.base import Notes
 from bayesat.teaching.witnesses import carry, solved, witness_blocks, witness_values
 from bayesat.verification.obligations import error_text
 
@@ -77,7 +77,7 @@ class Walkthrough(Exportable):
     @property
     def warnings(self) -> list[str]:
         """What is left out, and why."""
-        summaries = [plain_blocks(view.blocks()) for view in self.views if view.too_large]
+        summaries = [" ".join(plain_blocks(view.blocks()).split()) for view in self.views if view.too_large]
         return [*summaries, *self.unsolved]
 
     @property

@@ -102,5 +102,5 @@ def _shown(lead: str, carried: Carried, side: Scorer) -> Iterator[Block]:
     if carried.reading is None:
         yield words(f"{lead} {carried.failure}")
         return
-    yield words(f"{lead} {assignment_text(carried.assignment, side.problem)}.")
+    yield words(f"{lead} {assignment_text(carried.assignment, side.problem)}." if carried.assignment else lead)
     yield from map(Equation, [*carried.reading.working, side.verdict(carried.reading)])

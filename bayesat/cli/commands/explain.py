@@ -67,11 +67,11 @@ def command(
             notes, inputs = shown.notes + (shown.warnings if output else []), []
         if output:
             shown.save(output, inputs=inputs)
-        report = shown.to_dict() if as_json else repr(shown) if not output else f"Wrote {output}."
+        data = shown.to_dict() if as_json else {"text": f"Wrote {output}." if output else repr(shown)}
     if as_json:
-        print_json(report | {"file": output and str(output)})
+        print_json(data | {"file": output and str(output)})
     else:
-        print(report)
+        print(data["text"])
     for text in notes:
         note(text)
 

@@ -9,6 +9,7 @@ function showStep(wanted) {
   step = Math.max(0, Math.min(steps.length - 1, wanted));
   const built = new Set(steps.slice(0, step + 1).flatMap(([, parts]) => parts));
   const last = step === steps.length - 1;
+  byId("stage").classList.toggle("unfinished", !last);
   sides.forEach((side, place) => {
     for (const element of side.querySelectorAll("[data-part]")) {
       const part = Number(element.dataset.part);
@@ -18,10 +19,9 @@ function showStep(wanted) {
     const row = side.querySelector(".rows tr.current");
     if (row) {
       const rows = row.closest(".rows");
-      rows.scrollTop += row.getBoundingClientRect().top - rows.getBoundingClientRect().top - 80;
+      rows.scrollTop += row.getBoundingClientRect().top - rows.getBoundingClientRect().top - 40;
     }
   });
-  sides[1].classList.toggle("unfinished", !last);
   document.querySelectorAll(".step").forEach((element, place) => (element.hidden = place !== step));
   byId("progress").textContent = `Step ${step + 1} of ${steps.length}`;
   // A disabled button would drop the keyboard's focus.
@@ -80,6 +80,7 @@ if (settings) {
 
   byId("reset").onclick = keys.r = () => choose(start);
   if (witness) byId("witness").onclick = keys.w = () => choose(witness);
+  else byId("witness").disabled = true;
   show();
 }
 

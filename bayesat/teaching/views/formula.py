@@ -25,7 +25,8 @@ class FormulaView(View):
         return [Equation([joined(notation("phi"), sign("=")), symbols])]
 
     def html(self) -> str:
-        return f'<div class="formula">{self.typeset.html}</div>'
+        lead = f'<span class="symbol">{as_html([notation("phi =")])}<small></small></span>'
+        return f'<div class="formula">{lead}{self.typeset.html}</div>'
 
     def marks(self, assignment: Assignment, worlds: Worlds | None) -> list[str]:
         values = [assignment.get(name) for name in self.formula.variables]

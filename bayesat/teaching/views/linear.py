@@ -6,7 +6,7 @@ from itertools import groupby
 from bayesat.errors import LimitError
 from bayesat.models.formula import Clause
 from bayesat.models.program import Constraint
-from bayesat.problems.base import Assignment, Exact
+from bayesat.problems.base import Assignment
 from bayesat.problems.linear import ILP, MaxSat
 from bayesat.teaching.arithmetic import number
 from bayesat.teaching.blocks import Block, Table, words
@@ -49,12 +49,14 @@ class ClausesView(_RowsView):
         self.clauses = [*model.hard, *model.soft]
         super().__init__(model.variables, self.clauses, notes)
         self.names = [named(variable_text(name, problem)) for name in model.variables]
-        rows = (
+        rows: Iterable[Sequence[Line]] = (
             [[math], [notes.meanings.get(name, "")]] for name, math in zip(model.variables, self.names, strict=True)
         )
         self.variable_table = _table(["variable", "stands for"], rows)
         weights: list[Line] = [*(["hard"] for _ in model.hard), *([number(weight)] for weight in model.weights)]
-        cells = ([self._clause(c), weight, [self._denied(c)]] for c, weight in zip(self.clauses, weights, strict=True))
+        cells: Iterable[Sequence[Line]] = (
+            [self._clause(c), weight, [self._denied(c)]] for c, weight in zip(self.clauses, weights, strict=True)
+        )
         self.condition_table = _table(["clause", "weight", "denies"], cells)
 
     def marks(self, assignment: Assignment, worlds: Worlds | None) -> list[str]:
@@ -84,8 +86,8 @@ class ClausesView(_RowsView):
         return [*literals[:1], *(joined(sign("or", " | "), literal) for literal in literals[1:])] or [symbol("false")]
 
     def _denied(self, clause: Clause) -> str:
-        pairs = (self.notes.stands_for.get((self.variables[abs(literal) - 1], literal < 0)) for literal in clause)
-        return ", ".join(f"{pair[0]} = {state_text(pair[1])}" for pair in pairs if pair)
+        pairs = [self.notes.stands_for.get((self.variables[abs(literal) - 1], literal < 0)) for literal in clause]
+        return ", ".join(f"{pair[0]} = {state_text(pair[1])}" for pair in pairs if pair) if all(pairs) else ""
 
 
 class ProgramView(_RowsView):
@@ -94,7 +96,7 @@ class ProgramView(_RowsView):
         super().__init__(program.variables, [row.columns for row in program.constraints], notes)
         ranges = [f"{low} to {high}" for low, high in zip(program.lower, program.upper, strict=True)]
         self.binary = set(ranges) <= {"0 to 1"}
-        rows = (
+        rows: Iterable[Sequence[Line]] = (
             [[named(name)], [notes.meanings.get(name, "")], ["" if self.binary else span], [number(cost)]]
             for name, span, cost in zip(program.variables, ranges, program.objective, strict=True)
         )
@@ -147,7 +149,7 @@ class ProgramView(_RowsView):
         return [*(line or [number(0)]), joined(sign(row.sense), number(row.limit))]
 
 
-def _term(factor: Exact, name: str, first: bool) -> Math:
+def _term(factor: int, name: str, first: bool) -> Math:
     lead = [notation("-")] * (factor < 0) if first else [sign("-" if factor < 0 else "+")]
     return joined(*lead, *([] if abs(factor) == 1 else [number(abs(factor)), sign("*")]), named(name))
 
@@ -166,7 +168,8 @@ def _some(table: Table, rows: Sequence[int]) -> Table:
 def _live_table(table: Table, first: int, heading: str) -> str:
     head = "".join(f"<th>{as_html(cell)}</th>" for cell in [*table.headings, [heading]])
     rows = "".join(
-        f'<tr data-part="{part}">{"".join(f"<td>{as_html(cell)}</td>" for cell in row)}<td data-mark="{part}"></td></tr>'
+        f'<tr data-part="{part}">{"".join(f"<td>{as_html(cell)}</td>" for cell in row)}'
+        f'<td data-mark="{part}"></td></tr>'
         for part, row in enumerate(table.rows, first)
     )
     return f"<table><thead><tr>{head}</tr></thead><tbody>{rows}</tbody></table>" if rows else ""

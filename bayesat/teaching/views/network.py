@@ -1,5 +1,6 @@
 """A network as a drawing, built a node at a time."""
 
+import re
 from collections.abc import Iterator
 from fractions import Fraction
 from html import escape
@@ -10,9 +11,10 @@ from bayesat.models.numbers import fraction_text
 from bayesat.names import listing
 from bayesat.problems.base import Assignment
 from bayesat.problems.observed import NetworkProblem
-from bayesat.teaching.blocks import Block, text_table, words
+from bayesat.teaching.blocks import Block, Paragraph, text_table, words
 from bayesat.teaching.drawing import problem_figure
 from bayesat.teaching.figure import Figure
+from bayesat.teaching.typesetting import prose
 from bayesat.teaching.views.base import Notes, Piece, View
 from bayesat.teaching.worlds import Worlds
 
@@ -37,10 +39,12 @@ class NetworkView(View):
 
     def html(self) -> str:
         figure = problem_figure(self.problem, live=True)
-        legend = escape(" ".join(figure.legend))
+        reading = "" if self.problem.kind == "mpe" else "Chances are given y."
+        legend = escape(" ".join([*figure.legend, reading]))
         # Squeezed into a panel, a large drawing could not be read.
         large = " large" * (figure.width > 1000 or figure.height > 900)
-        return f'<div class="drawing{large}">{figure.svg(legend=False)}</div><p class="legend">{legend}</p>'
+        drawing = f'<div class="drawing{large}" style="--width:{figure.width:.0f}">{figure.svg(legend=False)}</div>'
+        return f'{drawing}<p class="legend">{legend}</p>'
 
     def marks(self, assignment: Assignment, worlds: Worlds | None) -> list[str]:
         if worlds is None or not (event := worlds.event(assignment)):
@@ -51,7 +55,7 @@ class NetworkView(View):
             if len(possible) == 1:
                 marks.append(self._state_mark(name, possible[0]))
             else:
-                state = self.evidence.get(name, "1" if states == ("0", "1") else states[0])
+                state = self.evidence.get(name, "1" if states == ("0", "1") else possible[0])
                 chance = worlds.probability(event & worlds.having[name, state]) / mass
                 marks.append(f"P({state}){_short(chance)}" if len(state) < 4 else "")
         return marks
@@ -73,8 +77,15 @@ class NetworkView(View):
                 said = ["Each variable gets a root of the same name."] if plain else said
                 said.append(f"They all have the table of {names[0]}.")
             kind = "node" if network.parents(names[0]) else "root" + "s" * (len(names) > 1)
-            blocks = [*([words(" ".join(said))] if said else []), table_of(network, variables[0])]
+            blocks = [*([self._paragraph(" ".join(said))] if said else []), table_of(network, variables[0])]
             yield Piece(f"Add the {kind} {listing(names)}", blocks, variables, names)
+
+    def _paragraph(self, text: str) -> Paragraph:
+        """Meanings hold users' names, so only a closing equation with a power is typeset."""
+        ending = re.search(r"\b[a-z]+ = \d\^\S+$", text)
+        if not ending or any("^" in name for name in self.network.names):
+            return words(text)
+        return Paragraph([text[: ending.start()], *prose(ending[0])])
 
     def _likeness(self, variable: int) -> object:
         network = self.network

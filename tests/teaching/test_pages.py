@@ -1,0 +1,157 @@
+"""The pages in a real browser, with the numbers that they show checked against the oracle."""
+
+import shutil
+from fractions import Fraction
+from math import inf
+
+import pytest
+
+import bayesat
+from bayesat.errors import InputError
+from bayesat.reductions.catalogue import REDUCTIONS
+from bayesat.solvers import oracle
+from tests.teaching.odd_names import NAMES, odd_walkthrough
+
+#: The numbers that end the equations of a side, and the first of its verdict, as the browser shows them.
+SHOWN = """(side) => {
+    const verdict = document.querySelector(`#${side} .verdict`);
+    const text = (element) => element.tagName === "mfrac"
+        ? [...element.children].map((part) => part.textContent).join("/") : element.textContent;
+    const compared = verdict.textContent.includes("threshold") && verdict.querySelector("math");
+    const numbers = [...document.querySelectorAll(`#${side} .equation math > :last-child`)].map(text);
+    return {first: compared ? text(compared.firstElementChild) : null, numbers, classes: verdict.className};
+}"""
+
+
+@pytest.fixture(scope="module")
+def browser():
+    executable = shutil.which("chromium")
+    if executable is None:
+        pytest.skip("there is no chromium on the PATH")
+    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
+        started = playwright.chromium.launch(executable_path=executable, args=["--disable-background-networking"])
+        yield started
+        started.close()
+
+
+@pytest.fixture(scope="module")
+def tab(browser):
+    return browser.new_page(reduced_motion="reduce")
+
+
+@pytest.fixture
+def show(tab, tmp_path):
+    problems = []
+
+    def request(made):
+        if not made.url.startswith(("file:", "data:")):
+            problems.append(made.url)
+
+    def error(raised):
+        problems.append(raised)
+
+    def open_page(walkthrough, width=1280):
+        walkthrough.save(tmp_path / "page.html")
+        tab.set_viewport_size({"width": width, "height": 720})
+        tab.goto((tmp_path / "page.html").as_uri())
+        return tab
+
+    tab.on("request", request)
+    tab.on("pageerror", error)
+    yield open_page
+    tab.remove_listener("request", request)
+    tab.remove_listener("pageerror", error)
+    assert not problems
+
+
+def setting(page):
+    states = page.evaluate("[...document.querySelectorAll('#variables button')].map(b => b.textContent.split(': '))")
+    return {name: {"true": True, "false": False}.get(state, state) for name, state in states if state != "unset"}
+
+
+def assert_shows(page, side, problem, witness):
+    try:
+        exact = oracle.value(problem, witness)
+    except InputError:
+        # The image of an assignment that falsifies the formula contradicts the evidence.
+        exact = None
+    shown = page.evaluate(SHOWN, side)
+    if exact is not None and problem.kind != "sat":
+        assert ("∞" if exact == inf else str(exact)) in shown["numbers"]
+    if shown["first"] is not None:
+        assert (inf if shown["first"] == "∞" else Fraction(shown["first"])) == (exact or 0)
+    if problem.threshold is not None:
+        assert shown["classes"] == f"verdict {'pass' if problem.accepts(exact) else 'fail'}"
+
+
+@pytest.mark.parametrize("name", [*REDUCTIONS, "maxsat-to-mpe,mpe-to-ilp"])
+def test_the_witness_and_its_neighbours_show_the_oracles_numbers(show, name):
+    walkthrough = bayesat.explain(name)
+    page, reduced = show(walkthrough, width=375), walkthrough.reduced
+    page.click("#witness")
+    best = setting(page)
+    assert oracle.value(reduced.source, best) == oracle.optimum(reduced.source)[0]
+    for variable in [None, *list(best)[:2]]:
+        # Click on to the variable's other value, through unset where that lies between.
+        while variable and setting(page).get(variable, best[variable]) == best[variable]:
+            page.click(f"#variables [data-variable='{variable}']")
+        witness = reduced.source.witness(setting(page))
+        assert_shows(page, "source", reduced.source, witness)
+        assert_shows(page, "target", reduced.target, reduced.forward(witness))
+    assert page.evaluate("document.documentElement.scrollWidth") <= 375
+
+
+def test_the_keyboard_builds_the_network_and_sets_variables(show):
+    page = show(bayesat.explain("majsat-to-evidence", "(a & b) | c"))
+
+    def built():
+        return page.locator("#target g[data-part]:not(.arrow):not(.unbuilt) text:first-of-type").all_text_contents()
+
+    assert built() == ["a", "b", "c"]
+    page.keyboard.press("ArrowRight")
+    assert built() == ["a", "b", "c", "and1"]
+    assert page.locator(".step:visible tbody tr").all_inner_texts()[-1].split() == ["1", "1", "0", "1"]
+    assert page.locator("#source .current math").all_text_contents() == ["(", "a", "∧", "b", ")"]
+    page.keyboard.press("1")
+    assert len(built()) == 5
+    assert "3 of 4" in page.inner_text("#source .value")
+    assert page.locator("#target [data-mark]").all_text_contents() == ["1", *["P(1) = 1/2"] * 3, "P(1) = 3/4"]
+    page.focus("#variables [data-variable='c']")
+    page.keyboard.press("Enter")
+    assert setting(page) == {"a": True, "c": True}
+    page.keyboard.press("r")
+    assert "5 of 8" in page.inner_text("#source .value")
+
+
+def test_variables_can_be_clicked_in_the_formula_and_in_the_network(show):
+    page = show(bayesat.explain("sat-to-mpe", "a & ~b"))
+    page.click("#source [data-part='0']")
+    page.click("#target g[data-part='1']")
+    assert setting(page) == {"a": True, "b": True}
+    assert page.locator("#target [data-mark]").all_text_contents() == ["1", "1", "0", "but is 0"]
+    page.click("#target g[data-part='1']")
+    assert page.locator(".verdict.pass").count() == 2
+
+
+def test_the_published_page_shows_the_fault_and_the_repair(show):
+    page = show(bayesat.explain("ep-majsat-to-mre-published"))
+    assert "refutes the reduction" in page.inner_text(".alert")
+    assert page.locator("#erratum h2").all_inner_texts() == ["The step that fails", "The counterexample", "The repair"]
+    assert page.locator("#erratum tbody td:last-child").all_inner_texts() == ["no", "yes", "no", "no"]
+
+
+def test_names_stay_text(show):
+    page = show(odd_walkthrough(), width=375)
+    page.click("#witness")
+    assert page.locator(".formula mi.name").all_text_contents() == NAMES
+    assert set(NAMES) <= set(page.locator("#target text").all_text_contents())
+    assert page.locator("#variables button").first.inner_text() == "<b>: false"
+    assert page.locator("b").all_inner_texts() == ["Claim:"]
+    assert page.evaluate("document.documentElement.scrollWidth") <= 375
+
+
+def test_a_large_instance_gets_a_summary(show):
+    page = show(bayesat.explain("sat-to-mpe", " & ".join(f"(x{n} | ~x{n + 1})" for n in range(500))))
+    assert "501 variables" in page.inner_text("#source")
+    assert "too large to draw" in page.inner_text("#target")
+    assert page.locator("svg, #variables").count() == 0
