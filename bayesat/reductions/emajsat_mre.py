@@ -18,7 +18,6 @@ from functools import cache
 
 from bayesat.encoders.codebook import Codebook
 from bayesat.encoders.formula_network import TRUE
-from bayesat.inference.counting import satisfying_share
 from bayesat.models.formula import Formula
 from bayesat.problems.base import Assignment
 from bayesat.problems.boolean import EMajSat
@@ -75,7 +74,11 @@ class _Completion:
         if 0 < (unset := values.count(None)) <= _FEW:
             return sum(map(self.models, _extensions(values, values.index(None))))
         fixed = {name: value for name, value in zip(self.formula.variables, values, strict=True) if value is not None}
-        return satisfying_share(self.formula, fixed, {}, ()) * 2**unset if unset else self.formula.evaluate(fixed)
+        if not unset:
+            return self.formula.evaluate(fixed)
+        from bayesat.inference.counting import satisfying_share
+
+        return satisfying_share(self.formula, fixed, {}, ()) * 2**unset
 
 
 def _extensions(values: Partial, place: int) -> list[Partial]:

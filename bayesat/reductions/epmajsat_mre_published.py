@@ -14,7 +14,6 @@ from typing import Any
 
 from bayesat.encoders.formula_network import TRUE, as_states, circuit_of, root_codebook
 from bayesat.errors import InputError
-from bayesat.inference.counting import satisfying_share
 from bayesat.problems.boolean import EPMajSat
 from bayesat.problems.mre import MRE
 from bayesat.reductions.base import Reduced, reduction
@@ -42,6 +41,8 @@ def circuit_gbf(share: Any, size: Any, evidence: Any) -> Any:
 
 def probability_of_output(problem: EPMajSat) -> Fraction:
     """P(e) = #SAT(phi) / 2^n. This is the step that is #P-hard."""
+    from bayesat.inference.counting import satisfying_share
+
     return satisfying_share(problem.formula, {}, {}, ())
 
 

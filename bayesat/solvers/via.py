@@ -64,7 +64,7 @@ def result_back(reduced: Reduced, result: Result) -> Result:
         raise InputError("result_back needs what a reduction gave, and the result of solving its `target`.")
     name = _sound(reduced.reduction).name
     proved = result.status in ("optimal", "infeasible")
-    finding = _carried_back(reduced, _Finding(result.assignment, proved, result.solver == "brute-force", result.answer))
+    finding = _carried_back(reduced, _Finding(result.assignment, proved, result.proved_exactly, result.answer))
     scored = solve(reduced.source, Choice(f"{result.solver} via {name}", lambda _, run: _report(finding, run)))
     effort = {field: getattr(result, field) for field in ("seconds", "evaluations", "interrupted")}
     return replace(scored, improvements=(), **effort)

@@ -5,6 +5,7 @@ from pathlib import Path
 from textwrap import indent
 from typing import Any, Literal
 
+from bayesat.display import Displayed
 from bayesat.formats.files import write_text
 from bayesat.problems.base import Problem
 from bayesat.reductions.base import Reduction
@@ -49,7 +50,7 @@ class Counterexample:
 
 
 @dataclass(frozen=True, repr=False)
-class Report:
+class Report(Displayed):
     """True where the reduction passed, so a test can be `assert bayesat.verify(reduction)`."""
 
     reduction: Reduction

@@ -3,7 +3,10 @@
 import signal
 import sys
 import threading
-from concurrent.futures import ProcessPoolExecutor
+from collections import deque
+from collections.abc import Generator
+from concurrent.futures import Future, ProcessPoolExecutor
+from contextlib import closing
 from multiprocessing import get_context
 
 from bayesat.errors import InputError
@@ -13,7 +16,10 @@ from bayesat.verification.families import family_of
 from bayesat.verification.families.formulas import Formulas
 from bayesat.verification.tally import Case, Tally
 
-_FUNCTIONS_PER_JOB = 64
+_FUNCTIONS_PER_JOB = 32
+
+#: Some truth tables, and their number of variables.
+Job = tuple[range, int]
 
 #: In a worker, the family under test.
 _family: Formulas
@@ -36,28 +42,41 @@ def sweep(spec: str | Reduction, tally: Tally, processes: int, variables: int = 
     # then, as on other systems, a fresh worker finds the reduction by its name.
     named = isinstance(spec, str)
     forks = sys.platform == "linux" and (not named or threading.active_count() == 1)
-    pool = None
     if processes > 1 and (forks or named):
-        pool = ProcessPoolExecutor(processes, get_context("fork" if forks else "spawn"), _start_worker, (spec,))
-    try:
-        for part in pool.map(_work, jobs) if pool else (_checked(family, *job) for job in jobs):
+        parts = _in_parallel(spec, jobs, processes, "fork" if forks else "spawn")
+    else:
+        parts = (_checked(family, *job) for job in jobs)
+    with closing(parts):
+        for part in parts:
             tally.add(part)
             if tally.cut_short:
                 break
+
+
+def _in_parallel(spec: str | Reduction, jobs: list[Job], processes: int, method: str) -> Generator[Tally, None, None]:
+    pool = ProcessPoolExecutor(processes, get_context(method), _start_worker, (spec,))
+    # Few jobs are handed out ahead, so that little is left to finish after Ctrl-C.
+    running: deque[Future[Tally]] = deque()
+    try:
+        for job in jobs:
+            running.append(pool.submit(_work, job))
+            if len(running) > 2 * processes:
+                yield running.popleft().result()
+        yield from (future.result() for future in running)
     finally:
-        if pool:
-            pool.shutdown(cancel_futures=True)
+        pool.shutdown(wait=False, cancel_futures=True)
 
 
 def _start_worker(spec: str | Reduction) -> None:
     global _family
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # Ctrl-C ends a worker at once and in silence. One that ignored it could keep the parent from exiting.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
     # What a reduction prints must not end up in the report.
     sys.stdout = sys.stderr
     _family = sweepable(find_reduction(spec))
 
 
-def _work(job: tuple[range, int]) -> Tally:
+def _work(job: Job) -> Tally:
     return _checked(_family, *job)
 
 
