@@ -33,23 +33,30 @@ class _Watchdog:
         self.run: Run | None = None
         self.progress: tuple[Run | None, int] = (None, 0)
         self.progress_at = 0.0
+        self.lock = threading.Lock()
 
     def watch(self, run: Run | None) -> None:
         self.run = run
+        if run is not None:
+            self._wind()
 
     def guard(self) -> None:
         while _alive(self.parent):
-            left = self._seconds_left()
-            # faulthandler's timer needs no GIL, so it also ends a solver that is stuck in foreign code.
-            wait = min(left + _COMPILE_SECONDS, 1e6) if left > 0 else 1e-3
-            faulthandler.dump_traceback_later(wait, exit=True, file=self.log)
+            self._wind()
             time.sleep(_TICK_SECONDS)
         shutil.rmtree(self.folder, ignore_errors=True)
         os._exit(1)
 
+    def _wind(self) -> None:
+        """faulthandler's timer needs no GIL, so it also ends a solver that is stuck in foreign code."""
+        with self.lock:
+            left = self._seconds_left()
+            wait = min(left + _COMPILE_SECONDS, 1e6) if left > 0 else 1e-3
+            faulthandler.dump_traceback_later(wait, exit=True, file=self.log)
+
     def _seconds_left(self) -> float:
         if (run := self.run) is None:
-            return float("inf")
+            return self.timeout
         if self.progress != (run, run.evaluations):
             self.progress, self.progress_at = (run, run.evaluations), run.budget.elapsed
         return (run.budget.seconds or self.progress_at) + self.timeout - run.budget.elapsed

@@ -1,3 +1,4 @@
+import ctypes
 import json
 import os
 import subprocess
@@ -36,6 +37,18 @@ def test_bad_solvers_become_rows_and_the_others_go_on(sprinkler, capfd):
     assert "solvers.py, line" in rows["hangs"].message and "SIGKILL" in rows["dies"].message
     assert rows["best"].solved and not rows["second"].solved and rows["cheats"].value is None
     assert "chatter" not in capfd.readouterr().out
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="calls the C library's sleep")
+def test_a_solver_that_holds_the_gil_is_stopped_too(sprinkler):
+    def impatient(problem, budget, seed):
+        sys.modules["bayesat.studies.worker"]._COMPILE_SECONDS = 0.5
+
+    def stuck(problem, budget, seed):
+        ctypes.PyDLL(None).sleep(30)
+
+    study = compare(sprinkler, [impatient, stuck], timeout=0.5, workers=1, proof_time=0)
+    assert [row.status for row in study.rows] == ["unknown", "hung"]
 
 
 def test_a_slow_solver_that_makes_progress_has_not_hung(sprinkler):
