@@ -4,6 +4,11 @@ Each target in turn is set to a state, which takes a slice of the tables, or lef
 With q = P(y | e) and r = q / P(y), GBF(y) = 1 + (r - 1) / (1 - q). For y below a node x, r is a weighted mean of the
 ratios of x's cells, so at most their largest R, and q <= P(x | e). Hence GBF(y) <= 1 + (R - 1) / (1 - P(x | e))
 if R > 1, and GBF(y) <= R otherwise. This holds for every y below x, so also for those of one size.
+
+A list of minimal explanations must look far below the best, where that bound is little help. Two more rules drop
+what is dominated. If P(s | z, e) <= P(s | z') for all cells z and z' of a node, the state s raises no r and no q, so
+no y with s and GBF(y) > 1 is minimal. If the odds of s given z and e are at least g times its odds given z', then
+adding s raises the GBF of each y that leaves its target out and has g (1 - q) > 1 and q > 0.
 """
 
 from math import inf
@@ -20,6 +25,8 @@ MOST_STATES = 62
 LEAST_MASS = 1e-150
 #: Long sums are taken in blocks, which keeps their rounding far below the margin for ties.
 _BLOCK = 512
+#: A neighbour is scored by itself where it has at most this many cells. It must win by a factor that no rounding gives.
+_MOST_NEIGHBOUR_CELLS, _CLEARLY = 1 << 16, 1 + 1e-9
 #: The cells of `Stack.cursor`, and what the walk does next.
 DEPTH, PHASE, SCORED, FOUND = range(4)
 _ENTER, _PICK, _DESCEND = range(3)
@@ -51,12 +58,21 @@ class Stack(NamedTuple):
     code: Ints
     bits: Ints
     taken: Ints
+    #: Scratch for scoring a neighbour: its options, the depths that it leaves out, and their states.
+    trial: Ints
+    free: Ints
+    digits: Ints
+    #: Whether a state so far raises no ratio, and the largest g of the targets left out so far.
+    idle: Ints
+    boost: Floats
     rest_prior: Floats
     rest_posterior: Floats
     #: By slot: the masses and the largest ratio below an option. The ratio is -1 for one that is not to be tried.
     prior: Floats
     posterior: Floats
     ratio: Floats
+    #: For a state, the most that it multiplies a ratio by; for a target left out, its g.
+    gain: Floats
     cursor: Ints
 
 
@@ -75,6 +91,8 @@ class Goal(NamedTuple):
     prune: bool
     #: Whether to raise the bar to each explanation that passes it, and to walk on.
     greedy: bool
+    #: Whether explanations that are dominated may be passed over.
+    minimal: bool
 
 
 class Known(NamedTuple):
@@ -113,29 +131,53 @@ def _fold(source: Floats, place: int, states: int, cells: int, into: Floats, hom
 
 
 @lean
-def _enter(tables: Tables, sums: Tables, shape: Shape, stack: Stack, depth: int) -> None:
+def _effect(source: Tables, place: int, sums: Tables, home: int, cells: int) -> tuple[float, float]:
+    """For the state whose slice is at `place`: its g, and the most that it can multiply a ratio by."""
+    least_prior = least_posterior = 1.0
+    most_prior = most_posterior = 0.0
+    for cell in range(cells):
+        prior, posterior = sums.prior[np.uint64(home + cell)], sums.posterior[np.uint64(home + cell)]
+        if prior > 0:
+            share = source.prior[np.uint64(place + cell)] / prior
+            least_prior, most_prior = min(least_prior, share), max(most_prior, share)
+        if posterior > 0:
+            share = source.posterior[np.uint64(place + cell)] / posterior
+            least_posterior, most_posterior = min(least_posterior, share), max(most_posterior, share)
+    # The odds are rounded down, since their complements may have lost every digit.
+    odds = least_posterior * (1 - most_prior - 1e-12) / (most_prior * (1 - least_posterior + 1e-12))
+    return odds if most_prior > 0 else 0.0, most_posterior / least_prior if least_prior > 0 else inf
+
+
+@lean
+def _enter(tables: Tables, sums: Tables, shape: Shape, stack: Stack, goal: Goal, depth: int) -> None:
     first, last, cells = shape.start[depth], shape.start[depth + 1] - 1, shape.cells[depth + 1]
     original = stack.place[depth] < shape.cells[0]
     source, place = (tables, stack.place[depth]) if original else (sums, stack.place[depth] - shape.cells[0])
     for slot in range(first, last):
         stack.prior[slot], stack.posterior[slot], ratio = _survey(source, place + (slot - first) * cells, cells)
         stack.ratio[slot] = ratio if shape.allowed[slot] else -1.0
-    stack.ratio[last] = -1.0
+        stack.gain[slot] = inf
+    stack.ratio[last], stack.gain[last] = -1.0, 0.0
     if shape.allowed[last] and depth + 2 < len(shape.start):
         home = shape.home[depth + 1]
         _fold(source.prior, place, last - first, cells, sums.prior, home)
         _fold(source.posterior, place, last - first, cells, sums.posterior, home)
         stack.prior[last], stack.posterior[last], stack.ratio[last] = _survey(sums, home, cells)
+        for slot in range(first, last if goal.minimal else first):
+            odds, stack.gain[slot] = _effect(source, place + (slot - first) * cells, sums, home, cells)
+            stack.gain[last] = max(stack.gain[last], odds)
 
 
 @lean
-def _take(shape: Shape, stack: Stack, depth: int, slot: int) -> None:
+def _take(shape: Shape, stack: Stack, goal: Goal, depth: int, slot: int) -> None:
     """Write the child for an option at the next depth. Its complement grows by the other states' slices."""
     first, last, below = shape.start[depth], shape.start[depth + 1] - 1, depth + 1
     rest_prior, rest_posterior = stack.rest_prior[depth], stack.rest_posterior[depth]
     stack.taken[depth], stack.code[below] = slot, stack.code[depth] + (slot - first) * shape.weight[depth]
     stack.size[below], stack.bits[below] = stack.size[depth], stack.bits[depth]
     stack.place[below] = shape.cells[0] + shape.home[below]
+    stack.boost[below] = max(stack.boost[depth], stack.gain[slot] if slot == last else 0.0)
+    stack.idle[below] = stack.idle[depth] | (slot < last and stack.gain[slot] <= 1 + (1 - goal.worse) / 64)
     if slot < last:
         stack.place[below] = stack.place[depth] + (slot - first) * shape.cells[below]
         stack.size[below] += 1
@@ -163,7 +205,61 @@ def _passes(goal: Goal, known: Known, value: float, size: int, code: int, bits: 
 
 
 @lean
-def _report(shape: Shape, stack: Stack, goal: Goal, known: Known, depth: int, slot: int) -> bool:
+def _most_if_minimal(stack: Stack, depth: int) -> float:
+    """No minimal explanation from this node down has a higher GBF."""
+    rest = stack.rest_posterior[depth]
+    if stack.boost[depth] * rest > _CLEARLY:
+        return 0.0
+    # Nearer to certainty, the rounding that `idle` allows for would be magnified past the margin for ties.
+    return _CLEARLY if stack.idle[depth] and rest > 1 / 32 else inf
+
+
+@lean
+def _trial_value(tables: Tables, shape: Shape, stack: Stack) -> float:
+    """The GBF of the trial options; -1 where that would take long, or would need the complement summed."""
+    place = count = 0
+    cells = 1
+    for depth in range(len(shape.weight)):
+        states = shape.start[depth + 1] - shape.start[depth] - 1
+        if stack.trial[depth] < states:
+            place += stack.trial[depth] * shape.cells[depth + 1]
+        else:
+            stack.free[count], stack.digits[count] = depth, states
+            count, cells = count + 1, cells * states
+    if cells > _MOST_NEIGHBOUR_CELLS:
+        return -1.0
+    prior = posterior = 0.0
+    for _ in range(cells):
+        prior += tables.prior[np.uint64(place)]
+        posterior += tables.posterior[np.uint64(place)]
+        for index in range(count - 1, -1, -1):
+            depth = stack.free[index]
+            place += shape.cells[depth + 1]
+            stack.digits[index] -= 1
+            if stack.digits[index]:
+                break
+            place -= shape.cells[depth]
+            stack.digits[index] = shape.start[depth + 1] - shape.start[depth] - 1
+    return posterior / prior * (1 - prior) / (1 - posterior) if 0 < prior < 0.5 and posterior < 0.5 else -1.0
+
+
+@lean
+def _has_better_neighbour(tables: Tables, shape: Shape, stack: Stack, last: int, value: float) -> bool:
+    """Whether one target more or one less clearly beats the explanation whose last target is at this depth."""
+    for depth in range(len(shape.weight)):
+        stack.trial[depth] = (stack.taken[depth] if depth <= last else shape.start[depth + 1] - 1) - shape.start[depth]
+    for depth in range(len(shape.weight)):
+        own, out = stack.trial[depth], shape.start[depth + 1] - shape.start[depth] - 1
+        for option in range(out if own < out else 0, out + 1 if own < out else out):
+            stack.trial[depth] = option
+            if _trial_value(tables, shape, stack) > value * _CLEARLY:
+                return True
+        stack.trial[depth] = own
+    return False
+
+
+@lean
+def _report(tables: Tables, shape: Shape, stack: Stack, goal: Goal, known: Known, depth: int, slot: int) -> bool:
     """Score the explanation that has just set a target, and record it if it passes."""
     below = depth + 1
     if stack.prior[slot] == 0 or stack.rest_prior[below] == 0:
@@ -175,6 +271,10 @@ def _report(shape: Shape, stack: Stack, goal: Goal, known: Known, depth: int, sl
     for index in range(len(known.outer_bits)):
         if bits & ~known.outer_bits[index] == 0 and value < known.outer_values[index] * goal.worse:
             return False
+    if goal.minimal and value > _most_if_minimal(stack, below):
+        return False
+    if goal.minimal and _has_better_neighbour(tables, shape, stack, depth, value):
+        return False
     goal.values[1], goal.marks[2], stack.cursor[FOUND] = value, code, 1
     if goal.greedy:
         goal.values[0], goal.marks[0], goal.marks[1] = value, stack.size[below], code
@@ -194,6 +294,10 @@ def _promising(shape: Shape, stack: Stack, goal: Goal, known: Known, depth: int)
     ratio = stack.ratio[slot] * (1 + (1 - goal.worse) / 8)
     bound = 1 + (ratio - 1) / stack.rest_posterior[below] if ratio > 1 else ratio
     bound = inf if stack.rest_posterior[below] == 0 else bound
+    bound = min(bound, _most_if_minimal(stack, below))
+    if goal.minimal and bound == 0 and size > 0:
+        # A GBF of 0 is minimal only for a single target.
+        return False
     least_size = size + 1 if goal.size < 0 else goal.size
     return stack.prior[slot] > 0 and _passes(goal, known, bound, least_size, stack.code[below], stack.bits[below], True)
 
@@ -208,7 +312,7 @@ def advance(
     while depth >= 0 and work > 0 and scored < most_scored:
         work -= 8 + len(known.inner_bits)
         if phase == _ENTER:
-            _enter(tables, sums, shape, stack, depth)
+            _enter(tables, sums, shape, stack, goal, depth)
             work -= shape.cells[depth]
             phase = _PICK
         elif phase == _DESCEND:
@@ -222,11 +326,12 @@ def advance(
             if stack.ratio[slot] < 0:
                 depth -= 1
                 continue
-            _take(shape, stack, depth, slot)
+            _take(shape, stack, goal, depth, slot)
             phase = _DESCEND
             if slot < last and (goal.size < 0 or stack.size[depth + 1] == goal.size):
                 scored += 1
-                if _report(shape, stack, goal, known, depth, slot) and not goal.greedy:
+                work -= 2000 * goal.minimal
+                if _report(tables, shape, stack, goal, known, depth, slot) and not goal.greedy:
                     break
     stack.cursor[DEPTH], stack.cursor[PHASE], stack.cursor[SCORED] = depth, phase, scored
     return depth < 0

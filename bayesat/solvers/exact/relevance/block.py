@@ -36,6 +36,8 @@ class Quest:
     #: Whether only the first explanation in the order is wanted.
     first: bool = True
     prune: bool = True
+    #: Whether only minimal explanations are wanted.
+    minimal: bool = False
     #: The evaluations that the run had before; None for a walk whose scores are not search steps.
     counted_from: int | None = None
     scored: int = 0
@@ -72,12 +74,15 @@ class Block:
         """The explanations that may meet the quest: all that do, and some close calls."""
         judge, run, shape = self._judge, self._judge.run, self._shape(quest)
         sums = lattice.Tables(*np.empty((2, shape.home[-1] + 1)))
-        by_depth, rests = np.zeros((5, len(shape.start)), np.int64), np.zeros((2, len(shape.start)))
-        stack = lattice.Stack(*by_depth, *rests, *np.empty((3, shape.start[-1])), np.zeros(4, np.int64))  # type: ignore[call-arg]
-        stack.size[0], rests[:, 0] = size_of(self._node), self._rests
+        by_depth, rests = np.zeros((9, len(shape.start)), np.int64), np.zeros((3, len(shape.start)))
+        stack = lattice.Stack(*by_depth, *rests, *np.empty((4, shape.start[-1])), np.zeros(4, np.int64))  # type: ignore[call-arg]
+        stack.size[0], rests[1:, 0] = size_of(self._node), self._rests
         tied, size = 1 + (-judge.margin if judge.exact else judge.margin), judge.problem.size or -1
         greedy = quest.first and not judge.exact
-        goal = lattice.Goal(np.zeros(2), np.zeros(3, np.int64), tied, 1 - judge.margin, size, quest.prune, greedy)
+        minimal = quest.minimal and size < 0 and not judge.exact
+        goal = lattice.Goal(
+            np.zeros(2), np.zeros(3, np.int64), tied, 1 - judge.margin, size, quest.prune, greedy, minimal
+        )
         known, seen, over = lattice.Known(*[np.zeros(0, np.int64), np.zeros(0)] * 2), 0, False
         while not over:
             run.check()

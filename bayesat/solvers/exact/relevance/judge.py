@@ -7,7 +7,16 @@ from math import inf
 import numpy as np
 
 from bayesat.errors import InputError
-from bayesat.inference.relevance import LEFT_OUT, Explanation, Ranking, Scored, Shares, log_gbf, rounding_margin
+from bayesat.inference.relevance import (
+    LEFT_OUT,
+    Explanation,
+    Ranking,
+    Scored,
+    Shares,
+    changed,
+    log_gbf,
+    rounding_margin,
+)
 from bayesat.inference.summation import Limits
 from bayesat.models.graph import Ints
 from bayesat.problems.mre import MRE, gbf_from_log
@@ -43,6 +52,12 @@ class Judge(Ranking):
         joint = self.posteriors.split(states, near)
         value = log_gbf(self.priors.split(states, near), joint)
         return None if value is None else Scored(states, value)
+
+    def singles(self) -> list[Scored]:
+        """The admissible explanations that set one target."""
+        sizes = enumerate(self.cardinalities)
+        options = (changed(self.empty, place, state) for place, size in sizes for state in range(size))
+        return [scored for states in options if (scored := self.score(states, self.empty)) is not None]
 
     def offer(self, scored: Scored | None) -> None:
         """Make an explanation the run's answer, if it has the size asked for and precedes the answer so far."""

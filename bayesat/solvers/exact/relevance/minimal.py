@@ -14,12 +14,14 @@ _DROPS = (0.1, 0.4, 1.0, 2.0, 4.0, 8.0, inf)
 
 def rankings(judge: Judge, walk: Walk, best: Scored, count: int) -> Iterator[list[Scored]]:
     """Ever longer beginnings of the list, from the first explanation of all."""
-    minimal, known, settled = [best], [best], {best.states}
+    minimal, settled = [best], {best.states}
+    # The best dominates all its supersets, whatever bound they are given.
+    known = [best._replace(value=inf), *judge.singles()] if count > 1 and judge.problem.size is None else []
     for drop in _DROPS if best.value < inf else (inf,):
         if len(minimal) == count:
             return
         least = best.value - drop if drop < inf else -inf
-        quest = Quest(walk.everything(), least=least, known=known, first=False, counted_from=0)
+        quest = Quest(walk.everything(), least=least, known=known, first=False, minimal=True, counted_from=0)
         for scored in walk.candidates(quest):
             if scored.states in settled or scored.value < least or not judge.precedes(scored, quest.bar):
                 continue

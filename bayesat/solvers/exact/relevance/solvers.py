@@ -52,12 +52,8 @@ def _search(judge: Judge, prune: bool) -> None:
 
 def _bound_from_network(judge: Judge, places: list[int]) -> None:
     """An admissible explanation has a state whose prior is not 1, and is no more probable than that state."""
-    empty, rests = judge.empty, [0.0]
-    for place, size in enumerate(judge.cardinalities):
-        for single in (changed(empty, place, state) for state in range(size)):
-            if judge.score(single, empty) is not None:
-                rests.append(judge.posteriors.split(single, empty).outside)
-    judge.run.tighten(gbf_from_log(gbf_ceiling(ratio_ceiling(judge, empty, places), min(rests), judge.margin)))
+    rest = min((judge.posteriors.split(states, judge.empty).outside for states, _ in judge.singles()), default=0.0)
+    judge.run.tighten(gbf_from_log(gbf_ceiling(ratio_ceiling(judge, judge.empty, places), rest, judge.margin)))
 
 
 def _climb_first(judge: Judge) -> list[int]:
