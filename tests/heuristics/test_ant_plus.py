@@ -164,3 +164,9 @@ def test_published_optima(data, name, probability):
 def test_a_pedigree_gets_close_to_its_proved_optimum(data):
     problem = load_problem("mpe", data / "mpe" / "hard" / "pedigree9.uai.gz").problem
     assert -282.996596196 - 1 < solve(problem, "ant-plus").value < -282.996596196 + 1e-6
+
+
+def test_a_network_too_wide_to_order_still_beats_the_published_ant():
+    problem = dense_problem(4, nodes=1500)
+    result = solve(problem, "ant-plus", evaluations=100, guide=1e6)
+    assert result.value > solve(problem, "ant", evaluations=100).value

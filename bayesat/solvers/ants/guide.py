@@ -9,12 +9,14 @@ import numpy as np
 from bayesat.inference.decoding import least_cost
 from bayesat.inference.elimination import eliminate
 from bayesat.inference.incidence import Incidence, incidence_of
-from bayesat.inference.ordering import best_order
+from bayesat.inference.ordering import Order, better_orders, min_fill
 from bayesat.inference.planning import Plan, plan_elimination
 from bayesat.jit import lean, lean_kernel
 from bayesat.models.graph import FactorGraph, Floats
 
-_ORDERS_TRIED = 12
+#: Min-fill slows down as its cliques grow. Up to this many variables it may make wide ones, and is tried several times.
+_FEW_VARIABLES, _ORDERS_TRIED = 1000, 12
+_WIDE, _NARROW = 2.0**64, 2.0**24
 
 
 class Guide(NamedTuple):
@@ -29,7 +31,7 @@ class Guide(NamedTuple):
 
 def make_guide(costs: FactorGraph, cells: float, sweeps: int, check: Callable[[], None]) -> Guide:
     """Shifting and messages each go through about `cells` table cells at most. With 0, ants see the tables alone."""
-    order = best_order(costs, most_tries=_ORDERS_TRIED, check=check)
+    order = _order(costs, cells, check)
     if order.cells > cells:
         costs = _shifted(costs, cells, sweeps, check)
     costs, penalty = _softened(costs)
@@ -42,6 +44,21 @@ def make_guide(costs: FactorGraph, cells: float, sweeps: int, check: Callable[[]
         return Guide(costs, penalty, plan._replace(graph=plan.graph._replace(tables=silent)), 0.0)
     plan = eliminate(plan, check=check)
     return Guide(costs, penalty, plan, least_cost(plan))
+
+
+def _order(costs: FactorGraph, cells: float, check: Callable[[], None]) -> Order:
+    """Min-fill as far as it is quick, and then the remaining variables, those in the fewest tables first."""
+    free = np.flatnonzero(costs.cardinalities > 1)
+    order = min_fill(costs, most_cells=_WIDE if len(free) <= _FEW_VARIABLES else _NARROW)
+    if len(rest := np.setdiff1d(free, order.variables)):
+        rest = rest[np.argsort(np.bincount(costs.scopes)[rest], kind="stable")]
+        return order._replace(variables=np.concatenate([order.variables, rest]), cells=inf)
+    orders = better_orders(costs, order)
+    for _ in range(1, _ORDERS_TRIED if len(free) <= _FEW_VARIABLES else 1):
+        if order.cells > cells:
+            check()
+            order = next(orders)
+    return order
 
 
 def _softened(costs: FactorGraph) -> tuple[FactorGraph, float]:
