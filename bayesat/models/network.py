@@ -171,6 +171,10 @@ class Network(Displayed):
         if isinstance(self._exact, np.ndarray):
             for place in np.flatnonzero(self.graph.tables < TINY):
                 costs[place] = ln(self._exact[place])
+        else:
+            # Down here a float can be a percent away from the decimal that it stands for.
+            for place in np.flatnonzero((self.graph.tables < TINY) & (self.graph.tables > 0)):
+                costs[place] = ln(as_fraction(self.graph.tables[place]))
         np.negative(costs, out=costs)
         costs.flags.writeable = False
         return self.graph._replace(tables=costs)

@@ -1,5 +1,6 @@
 """One variable of a Bayesian network as people write it, and the checks on its table."""
 
+import sys
 from collections.abc import Mapping, Sequence
 from itertools import product
 from math import prod
@@ -11,6 +12,9 @@ from numpy.typing import NDArray
 from bayesat.errors import InputError
 from bayesat.models.numbers import as_fraction
 from bayesat.names import position
+
+#: Floats hold every integer up to here.
+_EXACT_INTEGERS = 2**53
 
 
 class Node(NamedTuple):
@@ -43,9 +47,12 @@ def flat_table(table: Any, axes: Sequence[Sequence[str]], owner: str) -> NDArray
         raise InputError(
             f"The table of {owner} has shape {entries.shape}, but needs {shape}: its own states come last."
         )
-    if entries.dtype.kind in "fiub":
+    if entries.dtype.kind in "fb" or (entries.dtype.kind in "iu" and entries.max() <= _EXACT_INTEGERS):
         return entries.astype(np.float64, copy=False).ravel()
-    return np.array([as_fraction(entry) for entry in entries.ravel().tolist()], dtype=object)
+    exact = [as_fraction(entry) for entry in entries.ravel().tolist()]
+    if min(exact) < 0 or max(exact) > sys.float_info.max:
+        raise InputError(f"The table of {owner} has an entry that is negative or above {sys.float_info.max:.2g}.")
+    return np.array(exact, dtype=object)
 
 
 def _rows_in_order(rows: Mapping[Any, Any], parents: Sequence[Sequence[str]], owner: str) -> list[Any]:

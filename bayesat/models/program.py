@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from math import lcm
+from numbers import Integral
 from operator import mul
 from typing import Any, Literal, NamedTuple
 
@@ -67,9 +68,9 @@ class LinearProgram:
         names = tuple({**columns, **bounds})
         ranges = [bounds.get(name, (0, 1)) for name in names]
         for name, ends in zip(names, ranges, strict=True):
-            if not all(isinstance(end, int) for end in ends) or ends[0] > ends[1]:
+            if not all(isinstance(end, Integral) for end in ends) or ends[0] > ends[1]:
                 raise InputError(f"The bounds of {name} must be whole numbers, the lower one first; they are {ends}.")
-        lower, upper = tuple(low for low, _ in ranges), tuple(high for _, high in ranges)
+        lower, upper = tuple(int(low) for low, _ in ranges), tuple(int(high) for _, high in ranges)
         costs = tuple(_number(objective.get(name, 0)) for name in names)
         return cls(names, lower, upper, costs, tuple(rows), _number(offset), maximise)
 
