@@ -1,6 +1,7 @@
 """The instance that a walkthrough is about: the user's, or a small one chosen to show the idea."""
 
 import csv
+import inspect
 import io
 import os
 from collections.abc import Mapping
@@ -46,7 +47,7 @@ def instance_for(reduction: Reduction, source: Any, options: Mapping[str, Any]) 
         fitting = list(filter(reduction.applies, islice(reduction.source.instances(), _OWN_INSTANCES)))
         if not fitting:
             raise InputError(f"{reduction.name} applies to none of the first instances: give one to `explain`.")
-        source = fitting[-1]
+        source = max(fitting, key=lambda problem: problem.encoding_size)
     if source is None and (reduction.links or [reduction])[0].name == "ep-majsat-to-mre-published":
         source, options = _SPARSE[0], _SPARSE[1] | _given(options)
     return load_instance(reduction.source, source, options)
@@ -67,10 +68,18 @@ def load_instance(kind: type[Problem], source: Any, options: Mapping[str, Any]) 
         return load_problem(
             kind.kind, source, **{option: _as_typed(option, value) for option, value in options.items()}
         )
+    if extra := [option for option in options if option not in _options_of(kind)]:
+        raise InputError(f"The option {extra[0]} does not apply to {kind.kind}.")
     try:
         return Loaded(kind(source, **options), [], [])
     except TypeError as error:
         raise InputError(f"These options do not make an instance of {kind.title}: {error}.") from None
+
+
+def _options_of(kind: type[Problem]) -> set[str]:
+    own = set(inspect.signature(kind).parameters)
+    # The majority problems hand their further options on to their base class.
+    return own | _options_of(kind.__mro__[1]) if "options" in own else own
 
 
 def _given(options: Mapping[str, Any]) -> dict[str, Any]:

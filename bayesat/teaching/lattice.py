@@ -18,8 +18,9 @@ from bayesat.teaching.questions import assignment_text
 if TYPE_CHECKING:
     from bayesat.solvers.local.relevant import SearchPath
 
-#: Four binary targets. A larger lattice is cut down to the path.
-MOST_EXPLANATIONS = 81
+#: A larger lattice could not be read. It is cut down to what the search scored, or else to the path.
+MOST_EXPLANATIONS = 48
+_MOST_ON_PATH = 160
 _PROOF_SECONDS = 5
 _UNSCORED, _SCORED = Look(stroke="8a94a6", width=1, dashed=True), Look()
 _VISITED = Look("cfe0fb", BLUE, 3)
@@ -68,15 +69,15 @@ def lattice_picture(
     if found is not None and optimum is not None and isclose(found, result.value or 0, rel_tol=1e-9):
         optimum = path.answer
     count = prod(len(problem.network.states[target]) + 1 for target in problem.target_variables)
-    whole = count <= MOST_EXPLANATIONS
-    notes = [] if whole else [f"The lattice has {count - 1:,} explanations, too large to draw: only the path is shown."]
+    whole = count - 1 <= MOST_EXPLANATIONS
+    notes = [] if whole else [f"The lattice has {count - 1:,} explanations, too large to draw: only a part is shown."]
     notes.append(_outcome(problem, path, found, optimum, result.value))
     if optimum is not None:
         scores[_key(problem, optimum)] = result.value
     boxes, arrows = _drawn(problem, path, scores, optimum, whole)
     legend = [
         "Numbered: where the search stood. Solid: scored by a climb. Dashed: not so scored. Double: the optimum.",
-        *["A link adds, drops or changes one variable. The figure under an explanation is its GBF."] * whole,
+        "A link adds, drops or changes one variable. The figure under an explanation is its GBF.",
         *notes,
     ]
     steps = [{"phase": s.phase, "explanation": s.explanation, "gbf": s.gbf, "start": s.is_start} for s in path.steps]
@@ -126,10 +127,11 @@ def _drawn(
     for place, step in enumerate(path.steps, 1):
         visits[_key(problem, step.explanation)].append(place)
     best = None if optimum is None else _key(problem, optimum)
-    keys = list(dict.fromkeys([*(_everything(problem) if whole else ()), *visits, *filter(None, [best])]))
-    if len(keys) > 2 * MOST_EXPLANATIONS:
-        raise LimitError(f"A path through {len(keys)} explanations is too large to draw: use fewer targets.")
     scored = {*visits, *(_key(problem, seen) for step in path.steps for seen, _ in step.neighbours)}
+    around = _everything(problem) if whole else sorted(scored) if len(scored) <= MOST_EXPLANATIONS // 2 else ()
+    keys = list(dict.fromkeys([*around, *visits, *filter(None, [best])]))
+    if len(keys) > _MOST_ON_PATH:
+        raise LimitError(f"A path through {len(keys)} explanations is too large to draw: use fewer targets.")
 
     def box(key: Key) -> Box:
         look = _VISITED if key in visits else _SCORED if key in scored else _UNSCORED
@@ -147,7 +149,7 @@ def _drawn(
         for before, after in pairwise(path.steps)
         if not after.is_start
     ]
-    links = [(places[a], places[b]) for a, b in combinations(keys, 2) if whole and _adjacent(a, b)]
+    links = [(places[a], places[b]) for a, b in combinations(keys, 2) if _adjacent(a, b)]
     arrows = [Arrow(a, b, _route(boxes[a], boxes[b], len(keys[a]) == len(keys[b])), _LINK, False) for a, b in links]
     return boxes, arrows + [
         Arrow(a, b, _route(boxes[a], boxes[b], len(keys[a]) == len(keys[b])), _MOVE) for a, b in moves

@@ -15,15 +15,12 @@ from bayesat.formats.files import replacing
 from bayesat.models.builtin import sprinkler
 from bayesat.models.graph import Floats
 from bayesat.models.numbers import probability_text
-from bayesat.names import match
 from bayesat.problems.mpe import MPE
 from bayesat.teaching.blocks import plain_blocks, text_table, words
 from bayesat.teaching.saving import Exportable, html_document, printable, suffix_of
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
-
-    from bayesat.solvers.ants.colony import Rules
 
 MOST_PANELS, MOST_ROUNDS = 11, 500
 #: The tables of every round are kept until the best tour is known.
@@ -122,6 +119,7 @@ def pheromone_picture(
     problem: MPE | None = None, *, rounds: int = 30, seed: int = 0, ants: int = 10, **options: Any
 ) -> Pheromone:
     """`options` are those of the solver `ant`. Without a problem, the wet lawn is used."""
+    from bayesat.solvers.ants.ant import colony_rules
     from bayesat.solvers.ants.colony import Colony
 
     if problem is None:
@@ -135,7 +133,9 @@ def pheromone_picture(
         raise InputError(f"The number of rounds must be from 1 to {MOST_ROUNDS}, not {rounds}.")
     if rounds * len(network.graph.tables) > _MOST_ENTRIES:
         raise LimitError(f"{network.name} is too large to follow for {rounds} rounds: ask for fewer.")
-    colony = Colony(problem, _rules(ants, **options), seed)
+    colony = Colony(problem, colony_rules(ants=ants, **options), seed)
+    if (ants := colony.rules.ants) > _MOST_ANTS:
+        raise LimitError(f"A picture follows at most {_MOST_ANTS:,} ants a round.")
     history, best, tour, cost = [colony.log_pheromone().tables], [], None, inf
     for until in range(ants, ants * rounds + 1, ants):
         while colony.tours < until:
@@ -166,20 +166,6 @@ def pheromone_picture(
         f"{name} = {value:g}" for name, value in zip(colony.rules._fields[:4], colony.rules, strict=False)
     )
     return Pheromone(f"Pheromone in {network.name}: {ants} ants a round, {settings}", trails[:MOST_PANELS], best, notes)
-
-
-def _rules(ants: int, deposit: str = "paper", **numbers: float) -> "Rules":
-    from bayesat.solvers.ants.colony import Rules
-
-    scaled = match(deposit, ["paper", "scaled"], "kind of deposit") == "scaled"
-    given: Any = {match(name, Rules._fields[:4], "option of ant"): float(value) for name, value in numbers.items()}
-    rules = Rules(**({"tau0": 1.0} if scaled else {}) | given, scaled=scaled, ants=int(ants))
-    in_range = 0 <= rules.alpha <= 1000 and 0 <= rules.beta <= 1000 and 0 <= rules.rho < 1 and 0 < rules.tau0 < inf
-    if not in_range or not 1 <= ants <= _MOST_ANTS or ants % 1:
-        raise InputError(
-            f"ant needs alpha and beta from 0 to 1000, 0 <= rho < 1, tau0 > 0 and 1 to {_MOST_ANTS:,} ants."
-        )
-    return rules
 
 
 def _trail(problem: MPE, variable: int, tour: Any, history: list[Floats]) -> Trail:

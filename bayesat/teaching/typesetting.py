@@ -150,7 +150,7 @@ def _latex_character(character: str) -> str:
 
 def _is_math(word: str) -> bool:
     core = word.rstrip(".,:;")
-    if not core or core in ("a", "A", "I") or not re.fullmatch(r"[A-Za-z0-9 ()^_+\-*/|<>=,.]+", core):
+    if core in ("a", "A", "I") or re.search(r"<\w+>", core) or not re.fullmatch(r"[A-Za-z0-9 ()^_+\-*/|<>=,.]+", core):
         return False
     return all(len(name) == 1 or name in (*_LETTERS, *_UPRIGHT, "not") for name in re.findall("[A-Za-z]+", core)) and (
         core != "not"

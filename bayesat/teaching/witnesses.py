@@ -28,7 +28,7 @@ def solved(problem: Problem, role: str) -> Scorer | str:
     except LimitError:
         return (
             f"The {role}, with {size_text(problem)}, is too large to solve by brute force, so no witness is shown. "
-            "Use a smaller instance, or `bayesat solve`."
+            "Use a smaller instance, or the command bayesat solve."
         )
     except InputError as error:
         return f"The {role} has no answer. {error}"

@@ -6,7 +6,6 @@ import pytest
 from nbclient import NotebookClient
 
 import bayesat
-from bayesat.teaching.notebook import html_of
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 
@@ -50,8 +49,8 @@ def test_the_exercise_is_marked_wrong_until_both_bugs_are_mended(tmp_path):
         lambda code: f"{code[0].source.replace(*count).replace(*strict)}\n{code[1].source}",
     ]
     first, _, *later = shown("find_the_bug", tmp_path, attempts)
-    assert ["my-reduction: refuted" in mark.lower() for mark in (first, *later)] == [True, True, True, False]
-    assert "my-reduction: passed" in later[-1].lower()
+    assert ["my-reduction: refuted" in mark for mark in (first, *later)] == [True, True, True, False]
+    assert "my-reduction: passed" in later[-1]
 
 
 @pytest.mark.parametrize(
@@ -75,6 +74,6 @@ def test_a_large_network_shows_as_a_summary():
 def test_a_report_shows_its_counterexample():
     sparse = bayesat.EPMajSat('"<b>" & b & c', ["<b>", "b", "c"], 1)
     report = bayesat.verify("ep-majsat-to-mre-published", instances=[sparse])
-    text = "".join(ElementTree.fromstring(html_of(report)).itertext())
+    text = "".join(ElementTree.fromstring(report._repr_html_()).itertext())
     assert "refuted" in text
     assert report.counterexamples[0].finding in text

@@ -144,6 +144,7 @@ def test_reductions_of_the_users_own(cli, tmp_path):
         (["ep-majsat-to-mre-published", "a & b", "--exists", "a", "--size", "1"], "division by zero"),
         (["sat-to-mpe", "--solver", "ant"], "lattice"),
         (["pheromone", "--solver", "tabu"], "no pheromone"),
+        (["maxsat-to-mpe", "-e", "a=1"], "evidence does not apply"),
         (["lattice", "-e", "dysp=yes"], "Name the network"),
     ],
 )

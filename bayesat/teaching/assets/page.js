@@ -16,10 +16,11 @@ function showStep(wanted) {
       element.classList.toggle("current", steps[step][place].includes(part));
       element.classList.toggle("unbuilt", place === 1 && !last && !built.has(part));
     }
-    const row = side.querySelector(".rows tr.current");
-    if (row) {
-      const rows = row.closest(".rows");
-      rows.scrollTop += row.getBoundingClientRect().top - rows.getBoundingClientRect().top - 40;
+    const newest = side.querySelector(".rows .current, .drawing .current:not(.arrow)");
+    if (newest) {
+      const frame = newest.closest(".rows, .drawing");
+      const [inner, outer] = [newest, frame].map((element) => element.getBoundingClientRect());
+      frame.scrollBy(inner.left - outer.left - (outer.width - inner.width) / 2, inner.top - outer.top - 40);
     }
   });
   document.querySelectorAll(".step").forEach((element, place) => (element.hidden = place !== step));

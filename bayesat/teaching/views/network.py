@@ -41,9 +41,10 @@ class NetworkView(View):
         figure = problem_figure(self.problem, live=True)
         reading = "" if self.problem.kind == "mpe" else "Chances are given y."
         legend = escape(" ".join([*figure.legend, reading]))
-        # Squeezed into a panel, a large drawing could not be read.
+        # Squeezed into a panel, a large drawing is hard to read, so it can be enlarged.
         large = " large" * (figure.width > 1000 or figure.height > 900)
         drawing = f'<div class="drawing{large}" style="--width:{figure.width:.0f}">{figure.svg(legend=False)}</div>'
+        legend += ' <label><input type="checkbox"> Enlarge</label>' * bool(large)
         return f'{drawing}<p class="legend">{legend}</p>'
 
     def marks(self, assignment: Assignment, worlds: Worlds | None) -> list[str]:
