@@ -9,7 +9,7 @@ import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
 
 from bayesat.models.graph import Floats
 from bayesat.solvers.run import TOLERANCE
@@ -38,7 +38,7 @@ Curves = dict[str, tuple[Floats, Floats]]
 def plots(study: Study) -> Iterator[Plot]:
     budgets = study.plan.budgets
     for number, budget in enumerate(budgets, 1):
-        rows = [row for row in study.rows if row.budget == budget and row.reference is not None]
+        rows = [row for row in study.rows if row.budget == budget]
         suffix = f"-{number}" if len(budgets) > 1 else ""
         for plot in (*_anytime(study, rows), _cactus(study, rows), _profile(study, rows)):
             if budget != Limits():
@@ -48,6 +48,7 @@ def plots(study: Study) -> Iterator[Plot]:
 
 def _anytime(study: Study, rows: list[Row]) -> Iterator[Plot]:
     exact = {entrant.label for entrant in study.plan.entrants if entrant.exact}
+    rows = [row for row in rows if row.reference is not None]
     for cost, name in (("seconds", "time"), ("evaluations", "evaluations")):
         counted = (row for row in rows if cost == "seconds" or row.solver not in exact)
         answered = (row for row in counted if row.record.improvements and getattr(row, cost))
@@ -117,9 +118,12 @@ def _profile(study: Study, rows: list[Row]) -> Plot:
 
 
 def _times(rows: list[Row]) -> dict[tuple[str, tuple[str, int]], float]:
-    """When each run that reached the reference did so, by solver and contest."""
-    solved = (row for row in rows if row.solved)
-    return {(row.solver, (row.instance, row.seed)): max(row.seconds_to_best or 0, _LEAST["seconds"]) for row in solved}
+    """When each run reached the reference, or proved that there is no answer, by solver and contest."""
+    return {
+        (row.solver, (row.instance, row.seed)): max(row.seconds_to_best or row.seconds or 0, _LEAST["seconds"])
+        for row in rows
+        if row.solved
+    }
 
 
 def _by_solver(study: Study, measures: dict[tuple[str, Any], float]) -> dict[str, list[float]]:
@@ -129,7 +133,7 @@ def _by_solver(study: Study, measures: dict[tuple[str, Any], float]) -> dict[str
 
 def _cumulative(values: dict[str, list[float]], total: int, start: float | None) -> Curves:
     everything = [value for own in values.values() for value in own] or [1.0]
-    start, end = start or min(everything) / 1.5, max(everything) * 1.5
+    start, end = start or min(everything) / 2, max(everything) * 2
     return {
         solver: (np.array([start, *own, end]), np.array([0, *range(1, len(own) + 1), len(own)]) / max(total, 1))
         for solver, own in values.items()
@@ -155,7 +159,8 @@ def _draw(study: Study, curves: Curves, title: str, notes: dict[str, str]) -> tu
             lines += axes.plot(*curves[entrant.label], drawstyle="steps-post", **style)
             labels.append(entrant.label.replace("$", r"\$") + notes.get(entrant.label, ""))
     low, high = axes.get_xlim()
-    axes.xaxis.set_minor_formatter(FuncFormatter(_tick) if high < 8 * low else NullFormatter())
+    axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 200 * low else (1,)))
+    axes.xaxis.set_minor_formatter(NullFormatter())
     if lines:
         figure.legend(lines, labels, loc="outside right upper", frameon=False, fontsize=9 if len(lines) < 20 else 6)
     else:

@@ -154,9 +154,11 @@ def _figure_3(means: list[Pair], networks: str) -> Iterator["Plot"]:
     places = np.arange(len(SOLVERS))
     for axes, pair, better in zip(figure.subplots(1, 2), means, ("higher", "lower"), strict=True):
         for shift, values, colour in ((-0.2, pair.ours, "tab:blue"), (0.2, pair.paper, "silver")):
-            axes.bar_label(axes.bar(places + shift, values, 0.4, color=colour), fmt="%.3f", fontsize=6.5)
+            axes.bar_label(
+                axes.bar(places + shift, values, 0.4, color=colour), fmt="%.3f", fontsize=8, rotation=90, padding=3
+            )
         axes.set_xticks(places, list(SOLVERS))
         axes.set_title(f"Mean {pair.label} ({better} is better)")
-        axes.margins(y=0.08)
+        axes.margins(y=0.16)
     figure.legend(["ours", "paper"], loc="outside lower center", ncols=2, frameon=False)
     yield Plot("mre-figure-3", f"Figure 3: means over {networks}.", figure)
