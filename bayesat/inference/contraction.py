@@ -10,6 +10,7 @@ from math import inf, log, prod
 from typing import NamedTuple
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from bayesat.inference.extension import with_factors
 from bayesat.inference.ordering import min_fill
@@ -61,6 +62,8 @@ def best_schedule(graph: FactorGraph, keep: Bools, check: Callable[[], None]) ->
     return best
 
 
+# Products are a small part of the time, and a solver must not use more threads than it is given.
+@threadpool_limits.wrap(limits=1, user_api="blas")
 def contract(graph: FactorGraph, schedule: Schedule, variables: list[int], check: Callable[[], None]) -> Floats | None:
     """ln of the sum over all but `variables`, with an axis for each. None if floats might underflow."""
     tables = {factor: _exponentiated(graph, factor) for factor in range(graph.factor_count)}

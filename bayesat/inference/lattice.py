@@ -25,10 +25,10 @@ MOST_STATES = 62
 LEAST_MASS = 1e-150
 #: Long sums are taken in blocks, which keeps their rounding far below the margin for ties.
 _BLOCK = 512
-#: A neighbour is scored by itself where it has at most this many cells. It must win by a factor that no rounding gives.
+#: A neighbour is scored by itself where it has at most this many cells. `_CLEARLY` is past any rounding.
 _MOST_NEIGHBOUR_CELLS, _CLEARLY = 1 << 16, 1 + 1e-9
 #: The cells of `Stack.cursor`, and what the walk does next.
-DEPTH, PHASE, SCORED, FOUND = range(4)
+DEPTH, PHASE, SCORED, FOUND, SPENT = range(5)
 _ENTER, _PICK, _DESCEND = range(3)
 
 
@@ -88,6 +88,8 @@ class Goal(NamedTuple):
     worse: float
     #: The size that is asked for, or -1.
     size: int
+    #: The last depth whose target may not be left out, or -1: no explanation ends before it.
+    due: int
     prune: bool
     #: Whether to raise the bar to each explanation that passes it, and to walk on.
     greedy: bool
@@ -228,6 +230,7 @@ def _trial_value(tables: Tables, shape: Shape, stack: Stack) -> float:
             count, cells = count + 1, cells * states
     if cells > _MOST_NEIGHBOUR_CELLS:
         return -1.0
+    stack.cursor[SPENT] += 2 * cells + len(shape.weight)
     prior = posterior = 0.0
     for _ in range(cells):
         prior += tables.prior[np.uint64(place)]
@@ -244,15 +247,15 @@ def _trial_value(tables: Tables, shape: Shape, stack: Stack) -> float:
 
 
 @lean
-def _has_better_neighbour(tables: Tables, shape: Shape, stack: Stack, last: int, value: float) -> bool:
-    """Whether one target more or one less clearly beats the explanation whose last target is at this depth."""
+def _has_better_neighbour(tables: Tables, shape: Shape, stack: Stack, last: int, value: float, tie: float) -> bool:
+    """Whether the explanation that ends at depth `last` loses to one target more, or at best ties with one less."""
     for depth in range(len(shape.weight)):
         stack.trial[depth] = (stack.taken[depth] if depth <= last else shape.start[depth + 1] - 1) - shape.start[depth]
     for depth in range(len(shape.weight)):
         own, out = stack.trial[depth], shape.start[depth + 1] - shape.start[depth] - 1
         for option in range(out if own < out else 0, out + 1 if own < out else out):
             stack.trial[depth] = option
-            if _trial_value(tables, shape, stack) > value * _CLEARLY:
+            if _trial_value(tables, shape, stack) > value * (tie if own < out else _CLEARLY):
                 return True
         stack.trial[depth] = own
     return False
@@ -273,7 +276,7 @@ def _report(tables: Tables, shape: Shape, stack: Stack, goal: Goal, known: Known
             return False
     if goal.minimal and value > _most_if_minimal(stack, below):
         return False
-    if goal.minimal and _has_better_neighbour(tables, shape, stack, depth, value):
+    if goal.minimal and _has_better_neighbour(tables, shape, stack, depth, value, (1 + goal.worse) / 2):
         return False
     goal.values[1], goal.marks[2], stack.cursor[FOUND] = value, code, 1
     if goal.greedy:
@@ -308,12 +311,12 @@ def advance(
 ) -> bool:
     """Walk on for about `work` cells, or until an explanation is reported. True when the walk is over."""
     depth, phase, scored = stack.cursor[DEPTH], stack.cursor[PHASE], 0
-    stack.cursor[FOUND] = 0
-    while depth >= 0 and work > 0 and scored < most_scored:
-        work -= 8 + len(known.inner_bits)
+    stack.cursor[FOUND] = stack.cursor[SPENT] = 0
+    while depth >= 0 and stack.cursor[SPENT] < work and scored < most_scored:
+        stack.cursor[SPENT] += 8 + len(known.inner_bits)
         if phase == _ENTER:
             _enter(tables, sums, shape, stack, goal, depth)
-            work -= shape.cells[depth]
+            stack.cursor[SPENT] += shape.cells[depth]
             phase = _PICK
         elif phase == _DESCEND:
             deeper = _promising(shape, stack, goal, known, depth)
@@ -328,9 +331,8 @@ def advance(
                 continue
             _take(shape, stack, goal, depth, slot)
             phase = _DESCEND
-            if slot < last and (goal.size < 0 or stack.size[depth + 1] == goal.size):
+            if slot < last and depth >= goal.due and (goal.size < 0 or stack.size[depth + 1] == goal.size):
                 scored += 1
-                work -= 2000 * goal.minimal
                 if _report(tables, shape, stack, goal, known, depth, slot) and not goal.greedy:
                     break
     stack.cursor[DEPTH], stack.cursor[PHASE], stack.cursor[SCORED] = depth, phase, scored

@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import cached_property
+from itertools import accumulate
 from math import exp, inf, log, log1p, prod
+from operator import mul
 from typing import NamedTuple
 
 import numpy as np
@@ -103,6 +105,8 @@ class Ranking:
         self._network, self._observed, self._targets = network, observed, targets.tolist()
         cardinalities = network.graph.cardinalities
         self.cardinalities: list[int] = cardinalities[targets].tolist()
+        #: What a step of each target's state adds to an explanation's number.
+        self.weights = list(accumulate((size + 1 for size in self.cardinalities[:0:-1]), mul, initial=1))[::-1]
         self.margin = rounding_margin(0.0)
         self.exact = len(network) <= 30 and (
             max(prod(cardinalities.tolist()), prod(size + 1 for size in self.cardinalities)) <= MOST_EXACT_CELLS
@@ -111,13 +115,12 @@ class Ranking:
 
     def gain(self, one: Scored, other: Scored) -> int:
         """1, 0 or -1 as the first has a higher, the same or a lower GBF."""
-        first: float | Fraction = one.value
-        second: float | Fraction = other.value
-        if abs(first - second) <= self.margin:
-            if not self.exact:
-                return 0
-            first, second = self._fraction(one.states), self._fraction(other.states)
-        return (first > second) - (first < second)
+        if not abs(one.value - other.value) <= self.margin:
+            return (one.value > other.value) - (one.value < other.value)
+        if not self.exact:
+            return 0
+        difference = self._fraction(one.states) - self._fraction(other.states)
+        return (difference > 0) - (difference < 0)
 
     def precedes(self, one: Scored, other: Scored | None) -> bool:
         if other is None:

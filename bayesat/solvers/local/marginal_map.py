@@ -11,7 +11,7 @@ from math import inf
 import numpy as np
 
 from bayesat.errors import InputError
-from bayesat.inference.conditioning import Conditioned
+from bayesat.inference.conditioning import Conditioned, condition
 from bayesat.inference.mixed import relaxed, summed_to
 from bayesat.inference.propagation import Changes, changes_of
 from bayesat.inference.summation import FEW_CELLS, Limits, log_probability, mask_of, relevant_part, states_left
@@ -116,6 +116,20 @@ class _Walker:
         self.slots = self._starts + states
         self._run.evaluations += 1
         self._consider(self.slots, inf)
+        if self._run.best is None:
+            self.slots = self._starts + self._made_consistent(states, left)
+            self._consider(self.slots, inf)
+
+    def _made_consistent(self, states: Ints, left: list[Ints]) -> Ints:
+        """Set the variables in turn, and change a state where arc consistency rules it out."""
+        problem, fixed = self._problem, self._problem.observed.copy()
+        for variable, wanted, options in zip(problem.query_variables, states, left, strict=True):
+            self._run.check()
+            for state in sorted(options, key=lambda option: option != wanted):
+                fixed[variable] = state
+                if not condition(problem.network.costs, fixed).impossible:
+                    break
+        return fixed[problem.query_variables]
 
     def _most_probable_states(self, left: list[Ints], in_turn: bool) -> Ints:
         """Of each variable by itself; or `in_turn`, the surest variable first, each given those before it."""

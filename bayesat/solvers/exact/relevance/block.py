@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate
-from math import exp, inf, log, prod
+from math import exp, inf, log
 from operator import mul
+from typing import Any
 
 import numpy as np
 
@@ -20,6 +21,7 @@ BYTES_PER_CELL = 64
 #: The cells that the kernel visits between two looks at the clock.
 _SLICE = 1 << 21
 _LARGEST = 1e305
+_NOTHING_KNOWN = lattice.Known(np.zeros(0, np.int64), np.zeros(0), np.zeros(0, np.int64), np.zeros(0))
 
 
 @dataclass
@@ -75,15 +77,10 @@ class Block:
         judge, run, shape = self._judge, self._judge.run, self._shape(quest)
         sums = lattice.Tables(*np.empty((2, shape.home[-1] + 1)))
         by_depth, rests = np.zeros((9, len(shape.start)), np.int64), np.zeros((3, len(shape.start)))
-        stack = lattice.Stack(*by_depth, *rests, *np.empty((4, shape.start[-1])), np.zeros(4, np.int64))  # type: ignore[call-arg]
+        stack = lattice.Stack(*by_depth, *rests, *np.empty((4, shape.start[-1])), np.zeros(5, np.int64))  # type: ignore[call-arg]
         stack.size[0], rests[1:, 0] = size_of(self._node), self._rests
-        tied, size = 1 + (-judge.margin if judge.exact else judge.margin), judge.problem.size or -1
-        greedy = quest.first and not judge.exact
-        minimal = quest.minimal and size < 0 and not judge.exact
-        goal = lattice.Goal(
-            np.zeros(2), np.zeros(3, np.int64), tied, 1 - judge.margin, size, quest.prune, greedy, minimal
-        )
-        known, seen, over = lattice.Known(*[np.zeros(0, np.int64), np.zeros(0)] * 2), 0, False
+        goal = self._goal(quest)
+        known, seen, over = _NOTHING_KNOWN, 0, False
         while not over:
             run.check()
             self._set_bar(goal, quest)
@@ -147,6 +144,21 @@ class Block:
         )
         return lattice.Shape(*(np.array(row, np.int64) for row in rows))
 
+    def _goal(self, quest: Quest) -> lattice.Goal:
+        judge = self._judge
+        required = [depth for depth, place in enumerate(self._places) if LEFT_OUT not in quest.options[place]]
+        return lattice.Goal(
+            values=np.zeros(2),
+            marks=np.zeros(3, np.int64),
+            tied=1 + (-judge.margin if judge.exact else judge.margin),
+            worse=1 - judge.margin,
+            size=int(judge.problem.size or -1),
+            due=max(required, default=-1),
+            prune=quest.prune,
+            greedy=quest.first and not judge.exact,
+            minimal=quest.minimal and judge.problem.size is None and not judge.exact,
+        )
+
     def _explanation(self, code: int) -> Explanation:
         states = list(self._node)
         for place, weight in self._weights.items():
@@ -165,7 +177,7 @@ class Block:
         goal.values[0], goal.marks[0], goal.marks[1] = _linear(quest.bar.value), size, -1
         if room >= 0:
             for place in reversed(self._weights):
-                step = prod(later + 1 for later in self._judge.cardinalities[place + 1 :])
+                step = self._judge.weights[place]
                 option = min(self._judge.cardinalities[place], room // step)
                 room, last = room - option * step, last + option * self._weights[place]
             goal.marks[1] = last
@@ -197,6 +209,6 @@ def _by_influence(prior: Floats, posterior: Floats) -> list[int]:
     """The axes, first those whose state matters most to the best ratio: a wrong turn there is cut off soonest."""
     ratios = posterior / np.maximum(prior, lattice.LEAST_MASS)
     best = [int(state) for state in np.unravel_index(ratios.argmax(), ratios.shape)]
-    lines = [(*best[:axis], slice(None), *best[axis + 1 :]) for axis in range(len(best))]
+    lines: list[Any] = [(*best[:axis], slice(None), *best[axis + 1 :]) for axis in range(len(best))]
     kept = [sum(posterior[line].tolist()) / (sum(prior[line].tolist()) or 1) for line in lines]
     return sorted(range(len(best)), key=kept.__getitem__)

@@ -1,7 +1,7 @@
 """The K best minimal explanations: those with no earlier explanation among their subsets and supersets."""
 
 from collections.abc import Iterator
-from math import inf
+from math import inf, isfinite
 
 from bayesat.inference.relevance import LEFT_OUT, Scored
 from bayesat.solvers.exact.relevance.block import Quest
@@ -43,13 +43,9 @@ def _is_dominated(judge: Judge, walk: Walk, scored: Scored, known: list[Scored])
     known.append(scored)
     subsets = [sorted({state, LEFT_OUT}) for state in states]
     supersets = [free if state == LEFT_OUT else [state] for state, free in zip(states, walk.everything(), strict=True)]
-    for options in (subsets, supersets):
-        # The walk leaves out whatever follows its last target, so it also passes by some that lack a required one.
-        quest = Quest(options, bar=scored, first=False)
-        for other in walk.candidates(quest):
-            if (options is subsets or is_within(states, other.states)) and judge.precedes(other, quest.bar):
-                quest.bar = other
-        if quest.bar is not None and quest.bar is not scored:
-            known.append(quest.bar)
+    # Nothing beats an infinite GBF, and all supersets of a GBF of 0 have 0.
+    for options in [subsets] * (scored.size > 1) + [supersets] * isfinite(scored.value):
+        if earlier := list(walk.first(Quest(options, bar=scored))):
+            known.append(earlier[-1])
             return True
     return False

@@ -32,7 +32,7 @@ def _search(judge: Judge, prune: bool) -> None:
             if prune:
                 places = _climb_first(judge)
         walk = Walk(judge, places)
-        for scored in walk.first(Quest(walk.everything(), judge.best, prune=prune, counted_from=0)):
+        for scored in walk.first(Quest(walk.everything(), judge.best, prune=prune, counted_from=run.evaluations)):
             judge.offer(scored)
     except (OutOfBudgetError, KeyboardInterrupt):
         run.tighten(inf)

@@ -56,11 +56,11 @@ class Walk:
             if self._fits(rest, PART_CELLS) and (block := Block(judge, node, rest)).usable:
                 yield from block.walk(quest)
                 continue
-            children = []
+            children, complete = [], all(LEFT_OUT in quest.options[place] for place in rest[1:])
             for option in quest.options[rest[0]]:
                 judge.run.check()
                 child = changed(node, rest[0], option)
-                if option != LEFT_OUT and judge.problem.size in (None, size_of(child)):
+                if complete and option != LEFT_OUT and judge.problem.size in (None, size_of(child)):
                     quest.count(judge, 1)
                     if (scored := judge.score(child, node)) is not None:
                         yield scored
