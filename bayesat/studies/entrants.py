@@ -11,6 +11,7 @@ import bayesat
 from bayesat.errors import InputError
 from bayesat.plugins import is_plugin
 from bayesat.solvers.catalogue import find_solver, solvers_for
+from bayesat.solvers.catalogue.entry import Solver as Row
 from bayesat.solvers.choice import Choice, choose
 from bayesat.studies.instances import distinct
 from bayesat.studies.recipes import Recipe, from_file, from_function
@@ -49,18 +50,27 @@ def enter(solvers: Solvers, kind: str) -> list[tuple[Entrant, Recipe]]:
 def line_up(kind: str, bits: float, proof_seconds: float) -> list[tuple[Entrant, Recipe]]:
     """Every solver for a kind of problem, the exact ones first, under limits that keep the comparison quick."""
     rows = sorted(solvers_for(kind).values(), key=lambda row: not row.exact)
-    specs = []
+    entered = []
     for row in rows:
         if row.name == "brute-force" and bits > MOST_BRUTE_FORCE_BITS and len(rows) > 1:
             continue
-        start = None if row.exact or kind != "mre" else signature(row.function).parameters.get("start")
-        # Lim and Yuan compare each forward search from both of its starts.
-        specs.append(f"{row.name}:start=empty,pivots" if start and start.default == "empty" else row.name)
-    entered = []
-    for entrant, recipe in enter(specs, kind):
-        seconds = max(proof_seconds, QUICK_SECONDS) if entrant.label == "auto" else QUICK_SECONDS
-        entered.append((entrant._replace(default=entrant.default._replace(seconds=seconds)), recipe))
+        seconds = max(proof_seconds, QUICK_SECONDS) if row.name == "auto" else QUICK_SECONDS
+        for entrant, recipe in enter(_usual_settings(row, kind), kind):
+            entered.append((entrant._replace(default=entrant.default._replace(seconds=seconds)), recipe))
     return entered
+
+
+def _usual_settings(row: Row, kind: str) -> Solvers:
+    if not row.exact and kind == "marginal-map" and "steps" in signature(row.function).parameters:
+        from bayesat.solvers.local.marginal_map import STEPS
+
+        # The time limit is only a cap here, but these searches would go on until it.
+        return {row.name: f"{row.name}:steps={STEPS}"}
+    if row.exact or kind != "mre":
+        return row.name
+    # Lim and Yuan compare each forward search from both of its starts.
+    start = signature(row.function).parameters.get("start")
+    return f"{row.name}:start=empty,pivots" if start and start.default == "empty" else row.name
 
 
 def grid(spec: str) -> list[str]:

@@ -117,6 +117,12 @@ def test_sampled_cases_spare_the_query(cli):
     assert all(row["proved"] and set(row["assignment"]) == {"xray", "lung"} for row in data["instances"])
 
 
+def test_marginal_map_searches_keep_to_their_steps_under_the_time_cap():
+    problem = bayesat.MarginalMAP(bayesat.load("asia"), {"dysp": "yes"}, ["tub", "lung"])
+    [row] = [row for row in compare(problem).rows if row.solver == "tabu"]
+    assert row.solved and row.evaluations <= bayesat.solve(problem, "tabu").evaluations
+
+
 def test_a_refusal_is_a_row_that_says_why():
     study = here(bayesat.MPE(bayesat.random_network(200, 5)), ["elimination", "tabu"], proof_time=0)
     assert [row.status for row in study.rows] == ["refused", "feasible"]
