@@ -37,6 +37,11 @@ def size_of(states: Explanation) -> int:
     return len(states) - states.count(LEFT_OUT)
 
 
+def explanation_bytes(targets: int) -> int:
+    """What it takes to remember a figure about one explanation."""
+    return 250 + 8 * targets
+
+
 def changed(states: Explanation, place: int, state: int) -> Explanation:
     return (*states[:place], state, *states[place + 1 :])
 
@@ -59,7 +64,7 @@ class Shares:
     def __init__(self, network: Network, fixed: Ints, targets: Ints, limits: Limits) -> None:
         self._changes = changes_of(network, fixed, targets, limits)
         self._starts = starts_of(network.graph.cardinalities[targets])
-        self._most = max(1000, limits.memory / 4 / (200 + 8 * len(targets)))
+        self._most = max(1000, limits.memory / 4 / explanation_bytes(len(targets)))
         self._masses: dict[Explanation, float] = {}
         self._empty = (LEFT_OUT,) * len(targets)
         #: ln of the mass of the evidence.
@@ -67,17 +72,16 @@ class Shares:
 
     def split(self, states: Explanation, near: Explanation) -> Split:
         """ln of the probability and of its complement. One pass at `near` serves all that are a step away from it."""
-        if states == self._empty:
-            return Split(0.0, -inf)
-        inside = self._mass(states, near) - self.total
+        inside = 0.0 if states == self._empty else self._mass(states, near) - self.total
         if inside < log(0.5):
             # The complement of less than a half cancels no digit, and cannot be 0. Any other is summed.
             return Split(inside, log1p(-exp(inside)))
-        place = max(place for place, state in enumerate(states) if state != LEFT_OUT)
-        shorter = changed(states, place, LEFT_OUT)
-        others = [state for state in range(self._starts[place + 1] - self._starts[place]) if state != states[place]]
-        rest = [self._mass(changed(states, place, state), states) - self.total for state in others]
-        return Split(inside, float(np.logaddexp.reduce([*rest, self.split(shorter, shorter).outside])))
+        rest = [-inf]
+        for place in reversed([place for place, state in enumerate(states) if state != LEFT_OUT]):
+            others = [state for state in range(self._starts[place + 1] - self._starts[place]) if state != states[place]]
+            rest += [self._mass(changed(states, place, state), states) for state in others]
+            states = changed(states, place, LEFT_OUT)
+        return Split(inside, float(np.logaddexp.reduce(rest)) - self.total)
 
     def _mass(self, states: Explanation, near: Explanation) -> float:
         if states not in self._masses:

@@ -120,7 +120,7 @@ def sum_out(plan: Plan, limits: Limits) -> Plan:
 
 def _group_size(costs: FactorGraph, fixed: Ints, variables: list[int]) -> int:
     """How many of the variables to take in one table: as many as cost less than a sum for each would."""
-    size = max(1, int((np.log2(costs.cardinalities[variables] + 0.1).cumsum() <= 14).sum()))
+    size = max(1, int((np.log2(np.maximum(costs.cardinalities[variables], 2)).cumsum() <= 14).sum()))
     if size == 1 or len(costs.tables) < 1000:
         return size
     graph = condition(costs, fixed).graph

@@ -1,15 +1,18 @@
 import json
 from contextlib import contextmanager
+from fractions import Fraction
 from itertools import pairwise
 from math import inf, log
 from random import Random
 from unittest.mock import patch
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 
 from bayesat import MRE, InputError, Network, Node, load, solve
 from bayesat.inference import relevance
+from bayesat.inference.summation import log_table
 from bayesat.models.builtin import asia, circuit
 from bayesat.solvers import oracle
 from tests.marginal.networks import chain_of_faults, many_symptoms, random_mre, two_causes
@@ -48,6 +51,19 @@ def test_the_list_is_the_oracles(solver, memory, rng):
     assert [row.assignment for row in result.top] == [row.assignment for row in expected.top]
     exact = [float(oracle.value(problem, row.assignment)) for row in result.top[:3]]
     assert [row.value for row in result.top[:3]] == pytest.approx(exact, rel=1e-11)
+
+
+def extreme_row(rng, size, style):
+    weights = [1, *(rng.choice([0, 1, 2, Fraction(1, 10**17), Fraction(1, 10**200)]) for _ in range(size - 1))]
+    return [Fraction(weight) / sum(weights) for weight in rng.sample(weights, size)]
+
+
+@given(rngs)
+def test_probabilities_far_apart(rng):
+    with patch("tests.strategies.random_row", extreme_row):
+        problem = random_mre(rng, 6, 4)
+    if (expected := by_oracle(problem, 4)) is not None:
+        assert [row.assignment for row in solve(problem, top=4).top] == [row.assignment for row in expected.top]
 
 
 @pytest.mark.parametrize("memory", MEMORIES)
@@ -135,6 +151,47 @@ def test_the_network_stands_in_for_a_table_that_does_not_fit():
     whole, parts = solve(problem, top=2), solve(problem, top=2, memory=1e-3)
     assert whole.status == parts.status == "optimal"
     assert [row.assignment for row in whole.top] == [row.assignment for row in parts.top]
+
+
+def test_targets_with_one_state_fill_up_a_size():
+    network, evidence = many_symptoms(1, "0.9", "0.3")
+    network = Network([*network.nodes(), *(Node(f"t{index}", ["only"], [1]) for index in range(70))])
+    result = solve(MRE(network, evidence, set(network.names) - {"s0"}, size=70), evaluations=20_000)
+    assert (result.status, result.value) == ("optimal", pytest.approx(3))
+    assert "t69" not in result.assignment
+
+
+def test_a_list_for_twenty_targets_looks_at_little_of_the_lattice():
+    problem = chain_of_faults(20, [2, 3, 9])
+    result = solve(problem, top=3, evaluations=problem.space // 10_000)
+    assert result.status == "optimal"
+
+
+def minimal_values(problem):
+    """The GBFs of the minimal explanations, from the whole lattice. The last index of an axis leaves it out."""
+    lattices = []
+    for fixed in (np.full_like(problem.observed, -1), problem.observed):
+        table = np.exp(log_table(problem.network, fixed, problem.target_variables))
+        for axis in range(table.ndim):
+            table = np.concatenate([table, table.sum(axis, keepdims=True)], axis)
+        lattices.append(table / table.flat[-1])
+    with np.errstate(all="ignore"):
+        gbf = np.nan_to_num(lattices[1] * (1 - lattices[0]) / (lattices[0] * (1 - lattices[1])), nan=-1, posinf=inf)
+    subsets, supersets = np.full((2, *gbf.shape), -1.0)
+    for axis in range(gbf.ndim):
+        own, below, above = (np.moveaxis(table, axis, 0) for table in (gbf, subsets, supersets))
+        below[:-1] = np.maximum(below[:-1], np.maximum(below[-1], own[-1]))
+        above[-1] = np.maximum(above[-1], np.maximum(above[:-1], own[:-1]).max(axis=0))
+    return sorted(gbf[(gbf >= 0) & (subsets * (1 + 5e-12) < gbf) & (supersets <= gbf * (1 + 5e-12))], reverse=True)
+
+
+@pytest.mark.parametrize("name", ["alarm", "hepar2", "insurance"])
+def test_lists_on_real_networks_match_the_whole_lattice(data, name):
+    recorded = json.loads((data / "mre" / "cases.json").read_text())[name]
+    network = load(data / "networks" / f"{name}.bif.gz")
+    for case in recorded["cases"][: 2 if name == "alarm" else None]:
+        problem = MRE(network, case["evidence"], recorded["targets"])
+        assert [row.value for row in solve(problem, top=5).top] == pytest.approx(minimal_values(problem)[:5])
 
 
 def test_sixty_targets():

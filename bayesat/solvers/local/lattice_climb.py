@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from bayesat.inference.relevance import LEFT_OUT, Explanation, Scored, changed, size_of
+from bayesat.inference.relevance import LEFT_OUT, Explanation, Scored, changed, explanation_bytes, size_of
 from bayesat.solvers.exact.relevance.judge import Judge
+from bayesat.solvers.run import OutOfBudgetError
 
 Direction = Literal["forward", "backward"]
 
@@ -19,10 +20,14 @@ class Visit(NamedTuple):
 
 
 class Climber:
-    """Greedy moves through the lattice. A search step is an explanation scored for the first time."""
+    """Greedy moves through the lattice. A search step is an explanation scored for the first time.
 
-    def __init__(self, judge: Judge) -> None:
-        self.judge = judge
+    Counting them takes memory, and the search ends where that runs out.
+    """
+
+    def __init__(self, judge: Judge, *, traced: bool = False) -> None:
+        self.judge, self._traced = judge, traced
+        self._most = max(10_000, judge.run.memory / 2 / explanation_bytes(len(judge.empty)))
         #: Every explanation scored so far; None for an inadmissible one, which ranks below all others.
         self.scores: dict[Explanation, Scored | None] = {}
         self.visits: list[Visit] = []
@@ -37,7 +42,8 @@ class Climber:
         while True:
             forced = size is not None and size_of(states) != size
             neighbours = list(self._neighbours(states, direction, forced))
-            self.visits.append(Visit(direction, states, is_start, neighbours))
+            if self._traced:
+                self.visits.append(Visit(direction, states, is_start, neighbours))
             best = None
             for neighbour in neighbours:
                 scored = self._score(neighbour, states)
@@ -68,6 +74,8 @@ class Climber:
         judge = self.judge
         if states not in self.scores:
             judge.run.check()
+            if len(self.scores) >= self._most:
+                raise OutOfBudgetError
             self.scores[states] = judge.score(states, near)
             judge.run.evaluations += 1
             judge.offer(self.scores[states])

@@ -16,7 +16,7 @@ from bayesat.solvers.local.lattice_climb import Climber
 from bayesat.solvers.run import Budget, Run
 
 _SEARCHES = ("forward", "forward-backward", "partial-exhaustive", "backward")
-_PATH_MEMORY = 10**9
+_PATH_MEMORY = 4 * 10**9
 
 
 class PathStep(NamedTuple):
@@ -64,7 +64,7 @@ def search_path(problem: MRE, search: str = "forward", start: str | Mapping[str,
     [{}, {'A': 'defective'}]
     """
     search, run = match(search, _SEARCHES, "search"), Run(problem, Budget(), 0, 1, _PATH_MEMORY)
-    climber = _search(problem, run, search, start or ("pivots" if search == "backward" else "empty"))
+    climber = _search(problem, run, search, start or ("pivots" if search == "backward" else "empty"), traced=True)
 
     def shown(states: Explanation, scored: Scored | None) -> tuple[Assignment, float | None]:
         return problem.named(climber.judge.spread(states)), None if scored is None else gbf_from_log(scored.value)
@@ -78,9 +78,9 @@ def search_path(problem: MRE, search: str = "forward", start: str | Mapping[str,
     return SearchPath(steps, None if best is None else shown(best.states, best)[0], run.evaluations)
 
 
-def _search(problem: MRE, run: Run, search: str, start: str | Mapping[str, Any]) -> Climber:
+def _search(problem: MRE, run: Run, search: str, start: str | Mapping[str, Any], traced: bool = False) -> Climber:
     judge = Judge(problem, run)
-    climber = Climber(judge)
+    climber = Climber(judge, traced=traced)
     if search == "backward":
         ends = [climber.climb(_given_start(climber, start), "backward")]
     else:

@@ -65,8 +65,10 @@ class Block:
         self._rests = [0.0, 0.0]
         self.usable = True
         for side, table in enumerate((prior, joint)):
+            limits.check()
             self._normalise(table, side)
         if self.usable:
+            limits.check()
             axes = _by_influence(prior, joint)
             self._places = [places[axis] for axis in axes]
             self._tables = lattice.Tables(prior.transpose(axes).ravel(), joint.transpose(axes).ravel())

@@ -13,7 +13,7 @@ from bayesat.inference.summation import mask_of, relevant_part, widened, without
 from bayesat.models.graph import FactorGraph, Floats, Ints
 from bayesat.solvers.exact.relevance.judge import Judge
 
-_BUCKET_CELLS = 1 << 14
+_BUCKET_CELLS = 1 << 18
 _PRIOR_CELLS = 1 << 22
 
 

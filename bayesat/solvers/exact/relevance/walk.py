@@ -13,7 +13,7 @@ from bayesat.solvers.exact.relevance.judge import Judge
 #: The largest block that holds all targets, and the most cells of elimination to make it.
 WHOLE_CELLS, _WHOLE_WORK = 1 << 24, 1 << 30
 #: Blocks below a node are made afresh each time, so they should cost about as much as a few bounds do.
-PART_CELLS = 1 << 14
+PART_CELLS = 1 << 16
 
 
 class Walk:
