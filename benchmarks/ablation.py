@@ -1,9 +1,10 @@
 """What each part of ant-plus is worth: the ln P lost without it, at a fixed number of evaluations.
 
-python -m benchmarks.ablation --data FOLDER [--sets hard 0.1 0.5 0.9] [--seeds 2] [--evaluations 3000]
+python -m benchmarks.ablation --data FOLDER [--sets hard COUNTxNODES:SKEWNESS ...] [--seeds 2] [--evaluations 3000]
 """
 
 import argparse
+import re
 from pathlib import Path
 from statistics import fmean
 
@@ -22,13 +23,15 @@ PARTS = {
     "local search": ("", "block=0"),
     "pheromone, with no local search": ("block=0", "block=0,alpha=0"),
 }
-NETWORKS, NODES, PARENTS, TIE = 12, 300, 4, 1e-6
+SETS = ["hard", "12x300:0.5", "6x1000:0.1", "6x1000:0.5", "6x1000:0.9"]
+PARENTS, TIE = 4, 1e-6
 
 
 def problems_of(name: str, data: Path) -> list[MPE]:
     if name == "hard":
         return [instance.problem for instance in mpe_instances(data / "mpe" / "hard")]
-    networks = (random_network(NODES, PARENTS, skewness=float(name), seed=1000 + index) for index in range(NETWORKS))
+    count, nodes, skewness = re.split("[x:]", name)
+    networks = (random_network(int(nodes), PARENTS, 2, float(skewness), 1000 + index) for index in range(int(count)))
     return [MPE(network, sample_evidence(network, 0.1, seed=index)[0]) for index, network in enumerate(networks)]
 
 
@@ -38,7 +41,7 @@ def comparison(whole: list[list[float | None]], ablated: list[list[float | None]
     losses = [fmean(ours) - fmean(other) for ours, other in pairs if None not in ours + other]
     failures = [sum(values.count(None) for values in side) for side in (whole, ablated)]
     loss = mean(losses)
-    text = "" if loss is None else f"{loss.mean:z.2f} [{loss.low:z.2f}, {loss.high:z.2f}] "
+    text = "" if len(losses) < 2 else f"{loss.mean:z.2f} [{loss.low:z.2f}, {loss.high:z.2f}] "
     text += f"{sum(loss > TIE for loss in losses)}:{sum(loss < -TIE for loss in losses)}"
     return text + (f", no answer {failures[0]}:{failures[1]}" if any(failures) else "")
 
@@ -57,14 +60,13 @@ def column(problems: list[MPE], seeds: int, evaluations: int) -> list[str]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
-    parser.add_argument("--sets", nargs="+", default=["hard", "0.1", "0.5", "0.9"], help="hard, or a skewness")
+    parser.add_argument("--sets", nargs="+", default=SETS, help="hard, or random networks, as in 12x300:0.5")
     parser.add_argument("--seeds", type=int, default=2)
     parser.add_argument("--evaluations", type=int, default=3000)
     options = parser.parse_args()
     columns = [column(problems_of(name, options.data), options.seeds, options.evaluations) for name in options.sets]
-    headings = [name if name == "hard" else f"skewness {name}" for name in options.sets]
     print("Mean ln P lost [95% interval], and instances made worse:better\n")
-    print(f"| Without | Option | {' | '.join(headings)} |\n|{'---|' * (2 + len(columns))}")
+    print(f"| Without | Option | {' | '.join(options.sets)} |\n|{'---|' * (2 + len(columns))}")
     for (part, (_, option)), *cells in zip(PARTS.items(), *columns, strict=True):
         print(f"| {part} | `{option}` | {' | '.join(cells)} |")
 

@@ -168,5 +168,4 @@ def test_a_pedigree_gets_close_to_its_proved_optimum(data):
 
 def test_a_network_too_wide_to_order_still_beats_the_published_ant():
     problem = dense_problem(4, nodes=1500)
-    result = solve(problem, "ant-plus", evaluations=100, guide=1e6)
-    assert result.value > solve(problem, "ant", evaluations=100).value
+    assert solve(problem, "ant-plus").value > solve(problem, "ant").value

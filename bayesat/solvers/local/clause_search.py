@@ -70,6 +70,7 @@ def _flip_and_offer(clauses: Clauses, run: Run, offer: Callable[[list[bool]], ob
                 if run.evaluations == checkpoint:
                     report()
                     checkpoint += max(checkpoint // 8, len(clauses.rises) // 4, 16)
+                run.check()
     finally:
         report()
 

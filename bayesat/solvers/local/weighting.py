@@ -18,6 +18,8 @@ DIGIT_BITS = 31
 _SAMPLED = 20
 #: One escape in this many flips a random variable of its clause, which breaks cycles.
 _ESCAPES_PER_WALK = 100
+#: An escape visits every false clause, so flips are a poor measure of time. A call ends after this many visits.
+_MOST_VISITS = 1 << 21
 
 
 class Clauses(NamedTuple):
@@ -257,13 +259,17 @@ def _keep(state: State) -> None:
 
 @lean_kernel
 def search(clauses: Clauses, state: State, until: int) -> bool:
-    """Flip until there are `until` evaluations. True if it ends because no clause is false."""
-    while state.tally[FLIPS] < until:
+    """Flip until there are `until` evaluations, or for one slice. True if it ends because no clause is false."""
+    visits = 0
+    while state.tally[FLIPS] < until and visits < _MOST_VISITS:
         if state.tally[FLIPS] >= state.tally[RESTART_AT]:
             _restart(clauses, state)
         else:
             variable = _best_improving(state)
-            _flip(clauses, state, variable if variable >= 0 else _escape(clauses, state))
+            if variable < 0:
+                visits += state.false_hard.members[-1] or state.false_soft.members[-1]
+                variable = _escape(clauses, state)
+            _flip(clauses, state, variable)
         state.tally[FLIPS] += 1
         if state.false_hard.members[-1] == 0 and _is_best(state):
             _keep(state)
