@@ -77,7 +77,9 @@ class Shares:
             # The complement of less than a half cancels no digit, and cannot be 0. Any other is summed.
             return Split(inside, log1p(-exp(inside)))
         rest = [-inf]
-        for place in reversed([place for place, state in enumerate(states) if state != LEFT_OUT]):
+        # Taking off first the target that differs from `near` leaves sums that its other neighbours need too.
+        places = [place for place, state in enumerate(states) if state != LEFT_OUT]
+        for place in sorted(places, key=[own == other for own, other in zip(states, near, strict=True)].__getitem__):
             others = [state for state in range(self._starts[place + 1] - self._starts[place]) if state != states[place]]
             rest += [self._mass(changed(states, place, state), states) for state in others]
             states = changed(states, place, LEFT_OUT)
