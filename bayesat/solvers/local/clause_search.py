@@ -34,11 +34,13 @@ def solve_maxsat(problem: MaxSat, run: Run) -> None:
 
 def solve_mpe(problem: MPE, run: Run, presolve: bool = True) -> None:
     prepared = prepare(problem, presolve)
+    run.check()
     encoding = encode_clauses(prepared.costs, tight=True)
     _search(encoding.model, run, lambda values: run.offer(prepared.lift(encoding.states(values))))
 
 
 def _search(model: WeightedClauses, run: Run, offer: Callable[[list[bool]], object]) -> None:
+    run.check()
     if () in model.hard:
         return
     hard = [clause for clause in _distinct(model.hard) if clause]
