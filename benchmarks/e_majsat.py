@@ -13,6 +13,7 @@ import re
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
 from pathlib import Path
 from typing import NamedTuple
@@ -57,9 +58,10 @@ def ours(path: Path, limit: float) -> tuple[Attempt, str, bool]:
 def sharpssat(binary: Path, path: Path, limit: float) -> Attempt:
     start = time.perf_counter()
     try:
-        output = subprocess.run(
-            [binary.resolve(), "-s", "-p", path], capture_output=True, text=True, timeout=limit
-        ).stdout
+        # It writes a file of statistics into its working folder.
+        with tempfile.TemporaryDirectory() as folder:
+            command = [binary.resolve(), "-s", "-p", path.resolve()]
+            output = subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=limit).stdout
     except subprocess.TimeoutExpired:
         return Attempt(limit, None)
     found = re.search(r"satisfying probability = (\S+)", output)

@@ -11,6 +11,7 @@ from bayesat.cli.results import answer_text, assignment_text, chosen, value_cell
 from bayesat.errors import InputError
 from bayesat.formats.cells import spreadsheet_text
 from bayesat.formats.problems import Case
+from bayesat.problems.base import Assignment, Value
 from bayesat.problems.observed import NetworkProblem
 from bayesat.problems.result import Result
 from bayesat.solvers.run import Run
@@ -56,20 +57,16 @@ class Batch:
                 label,
                 result.status,
                 *([answer_text(result.answer)] if asked else []),
-                assignment_text(chosen(result.problem, result.assignment), 4) if result.assignment else result.message,
-                *value_cells(problem, result.value).values(),
+                assignment_text(chosen(result.problem, assignment), 4) if assignment else result.message,
+                *value_cells(problem, value).values(),
             ]
-            for label, result in self._rows()
+            for label, result, _, assignment, value in self._answers()
         )
         print_table(headings, rows, text_columns=3 + len(asked))
 
     def to_csv(self) -> str:
         """A row for each answer, and a column for each variable that any answer sets."""
-        answers = [
-            (label, result, rank, assignment or {}, value)
-            for label, result in self._rows()
-            for rank, (assignment, value, _) in enumerate(result.top or [(result.assignment, result.value, {})], 1)
-        ]
+        answers = self._answers()
         names = list({name: None for *_, assignment, _ in answers for name in assignment})
         text = io.StringIO()
         table = csv.writer(text, lineterminator="\n")
@@ -78,6 +75,14 @@ class Batch:
             states = (spreadsheet_text(str(assignment.get(name, ""))) for name in names)
             table.writerow([spreadsheet_text(label), result.status, rank, value, result.bound, result.answer, *states])
         return text.getvalue()
+
+    def _answers(self) -> list[tuple[str, Result, int, Assignment, Value | None]]:
+        """Each case's answer or, with `top`, each of its ranked answers."""
+        return [
+            (label, result, rank, assignment or {}, value)
+            for label, result in self._rows()
+            for rank, (assignment, value, _) in enumerate(result.top or [(result.assignment, result.value, {})], 1)
+        ]
 
     def _rows(self) -> list[tuple[str, Result]]:
         return [(case.label, result) for case, result in zip(self.cases, self.results, strict=False)]

@@ -42,9 +42,13 @@ class Conditioned(NamedTuple):
 
 class _Scratch(NamedTuple):
     places: Ints
-    #: When each variable last lost a state, and when each factor was last made consistent.
-    narrowed_at: Ints
-    revised_at: Ints
+    #: Each variable's axes as a linked list, ended by -1, and the factor of each axis.
+    first_axis: Ints
+    next_axis: Ints
+    owner: Ints
+    #: A ring of the factors to revise, which counts in its last cell all that ever joined it; and who is in it.
+    queue: Ints
+    queued: Ints
 
 
 def condition(costs: FactorGraph, fixed: Ints) -> Conditioned:
@@ -53,8 +57,15 @@ def condition(costs: FactorGraph, fixed: Ints) -> Conditioned:
     source = costs if costs.tables.flags.writeable and costs.scopes.flags.writeable else _writable(costs)
     variables, factors, state_count = source.variable_count, source.factor_count, int(source.cardinalities.sum())
     domains = Domains(*(np.empty(size, np.int64) for size in (variables, variables, state_count)))
-    largest = len(source.tables)
-    scratch = _Scratch(*(np.empty(size, np.int64) for size in (largest, variables, factors)))
+    sizes: tuple[int, ...] = (
+        len(source.tables),
+        variables,
+        len(source.scopes),
+        len(source.scopes),
+        factors + 1,
+        factors,
+    )
+    scratch = _Scratch(*(np.empty(size, np.int64) for size in sizes))
     sizes = (factors + 2, len(source.scopes), len(source.scopes), factors + 2)
     scope_start, scopes, strides, table_start = (np.empty(size, np.int64) for size in sizes)
     room = FactorGraph(domains.sizes, scope_start, scopes, strides, table_start, np.empty(len(source.tables) + 1))
@@ -94,16 +105,15 @@ def _list_entries(graph: FactorGraph, factor: int, domains: Domains, dropped: in
 
 
 @lean
-def _revise(graph: FactorGraph, factor: int, count: int, domains: Domains, scratch: _Scratch, moment: int) -> int:
-    """Remove the states that no finite listed entry supports. Returns how many, or -1 if a domain is emptied."""
+def _revise(graph: FactorGraph, factor: int, count: int, domains: Domains, scratch: _Scratch) -> bool:
+    """Remove the states that no finite listed entry supports. False if none is left."""
     finite = scratch.places
     supports = 0
     for index in range(count):
         finite[np.uint64(index)] = graph.tables[np.uint64(finite[np.uint64(index)])] < inf
         supports += finite[np.uint64(index)]
     if supports == 0 or supports == count:
-        return 0 if supports else -1
-    removed = 0
+        return supports > 0
     for axis in range(graph.scope_start[factor], graph.scope_start[factor + 1]):
         # Fold the slowest axis away, noting which of its slices hold a finite entry.
         variable = graph.scopes[axis]
@@ -116,33 +126,35 @@ def _revise(graph: FactorGraph, factor: int, count: int, domains: Domains, scrat
                 finite[np.uint64(index)] |= finite[np.uint64(slot * count + index)]
             domains.states[start + kept] = domains.states[start + slot]
             kept += supported
-        if kept < size:
-            domains.sizes[variable], scratch.narrowed_at[variable] = kept, moment
-            removed += size - kept
-    return removed
+        domains.sizes[variable] = kept
+        other = scratch.first_axis[variable] if kept < size else -1
+        while other >= 0:
+            if not scratch.queued[scratch.owner[other]]:
+                scratch.queued[scratch.owner[other]] = 1
+                scratch.queue[scratch.queue[-1] % len(scratch.queued)] = scratch.owner[other]
+                scratch.queue[-1] += 1
+            other = scratch.next_axis[other]
+    return True
 
 
 @lean
 def _propagate(graph: FactorGraph, domains: Domains, scratch: _Scratch) -> bool:
-    """Sweep to and fro, revising the factors whose variables have narrowed, until nothing changes."""
-    factors = len(graph.scope_start) - 1
-    moment, removed, forward = 0, 1, True
-    while removed:
-        removed = 0
-        for turn in range(factors):
-            factor = turn if forward else factors - 1 - turn
-            stale = scratch.revised_at[factor] < 0
-            for axis in range(graph.scope_start[factor], graph.scope_start[factor + 1]):
-                stale |= scratch.narrowed_at[graph.scopes[axis]] > scratch.revised_at[factor]
-            if stale:
-                moment += 1
-                scratch.revised_at[factor] = moment
-                count = _list_entries(graph, factor, domains, integer(0), scratch.places)
-                lost = _revise(graph, factor, count, domains, scratch, moment)
-                if lost < 0:
-                    return False
-                removed += lost
-        forward = not forward
+    """Revise every factor, and again whenever one of its variables narrows."""
+    factors = scratch.queue[-1] = len(scratch.queued)
+    for factor in range(factors):
+        scratch.queue[factor], scratch.queued[factor] = factor, 1
+        for axis in range(graph.scope_start[factor], graph.scope_start[factor + 1]):
+            scratch.owner[axis], scratch.next_axis[axis] = factor, scratch.first_axis[graph.scopes[axis]]
+            scratch.first_axis[graph.scopes[axis]] = axis
+    revised = 0
+    while revised < scratch.queue[-1]:
+        factor = scratch.queue[revised % factors]
+        revised += 1
+        if not _revise(
+            graph, factor, _list_entries(graph, factor, domains, integer(0), scratch.places), domains, scratch
+        ):
+            return False
+        scratch.queued[factor] = 0
     return True
 
 
@@ -191,17 +203,15 @@ def _append(graph: FactorGraph, factor: int, domains: Domains, places: Ints, int
 def _condition(graph: FactorGraph, fixed: Ints, domains: Domains, scratch: _Scratch, into: FactorGraph) -> int:
     start = 0
     for variable in range(len(fixed)):
-        domains.start[variable], scratch.narrowed_at[variable] = start, 0
+        domains.start[variable], scratch.first_axis[variable] = start, -1
         domains.sizes[variable] = graph.cardinalities[variable] if fixed[variable] < 0 else 1
         for slot in range(domains.sizes[variable]):
             domains.states[start + slot] = slot if fixed[variable] < 0 else fixed[variable]
         start += graph.cardinalities[variable]
-    for factor in range(len(scratch.revised_at)):
-        scratch.revised_at[factor] = -1
     into.scope_start[0] = into.scope_start[1] = into.table_start[0] = 0
     into.table_start[1] = written = integer(1)
     into.tables[0] = 0.0 if _propagate(graph, domains, scratch) else inf
     if into.tables[0] < inf:
-        for factor in range(len(scratch.revised_at)):
+        for factor in range(len(scratch.queued)):
             written = _append(graph, factor, domains, scratch.places, into, written)
     return written

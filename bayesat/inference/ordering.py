@@ -11,6 +11,8 @@ from bayesat.models.graph import Bools, FactorGraph, Floats, Ints
 
 #: A table of more than 2^this cells is hopeless, so its neighbours are not joined: that bounds the work.
 _HOPELESS_BITS = 100.0
+#: Nor are any joined once there are this many arcs, or sixteen times as many as the graph began with.
+_MOST_ARCS = 1 << 19
 #: Added to a score to put a variable behind all those without it.
 _LAST = 1e13
 #: Finding an order costs about as much, for each variable, as eliminating this many cells.
@@ -84,7 +86,8 @@ def min_fill(
     if keep is not None:
         scores.offset[keep] = inf
     leaves, room = 1 << count.bit_length(), 1 << (8 * len(graph.scopes) + 64).bit_length()
-    order, totals = np.empty(count, np.int64), np.array([log2(most_cells), give_up_at, 0.0, 0.0])
+    most_arcs = max(_MOST_ARCS, 16 * int(np.square(np.diff(graph.scope_start)).sum()))
+    order, totals = np.empty(count, np.int64), np.array([log2(most_cells), give_up_at, 0.0, 0.0, most_arcs])
     scope_start, scopes = graph.scope_start.copy(), graph.scopes.copy()
     while True:
         edges = _Edges(np.zeros(count, np.int64), *np.zeros((3, room), np.int64))
@@ -208,7 +211,7 @@ def _remove(scores: _Scores, queue: _Queue, variable: int, degree: int) -> None:
 def _min_fill(
     scope_start: Ints, scopes: Ints, edges: _Edges, scores: _Scores, queue: _Queue, order: Ints, totals: Floats
 ) -> int:
-    """`totals` brings the limits on bits and cells, and takes the cells and the width. -1 if the arcs run out."""
+    """`totals` holds the limits on bits and cells, the cells, the width and the limit on arcs. -1 if the arcs run out."""
     leaves = len(queue.keys)
     for node in range(2 * leaves - 1, 0, -1):
         queue.winners[node] = node - leaves if node >= leaves else queue.winners[2 * node]
@@ -237,7 +240,9 @@ def _min_fill(
         if totals[2] > totals[1]:
             totals[2] = inf
             break
-        joins = bits < _HOPELESS_BITS and scores.fill[variable] > 1e-6
+        joins = scores.fill[variable] > 1e-6
+        if joins and (bits > _HOPELESS_BITS or edges.target[0] > totals[4]):
+            joins, totals[2] = False, totals[2] + 2.0**_HOPELESS_BITS
         if joins and not _join(edges, scores, queue, queue.neighbours, integer(0), degree):
             return -1
         _remove(scores, queue, variable, degree)

@@ -5,11 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bayesat.errors import LimitError
 from bayesat.jit import integer, lean, lean_kernel
 from bayesat.models.graph import FactorGraph, Ints
 
 #: Sizes stop growing here, so that hopeless plans do not overflow.
 _HUGE = 1 << 60
+#: Even the scopes of a plan are given up past this many axes, or this many for each axis of the graph.
+_MOST_AXES, _MOST_GROWTH = 1 << 21, 48
 
 
 class Steps(NamedTuple):
@@ -90,6 +93,10 @@ def plan_elimination(graph: FactorGraph, order: Ints, most_cells: float = inf) -
             ends = slice(factors + count + 1)
             room = FactorGraph(room[0], room.scope_start[ends], room[2], room[3], room.table_start[ends], room.tables)
             return Plan(room, order, Steps(steps.variable[:count], *steps[1:]), buckets, work)
+        if most_axes > max(_MOST_AXES, _MOST_GROWTH * len(graph.scopes)) and most_cells == inf:
+            raise LimitError(
+                "The network is far too wide for elimination, or for a search along it: try the solver cp-sat."
+            )
         most_steps, most_axes = 4 * most_steps, 4 * most_axes
 
 

@@ -2,10 +2,10 @@
 
 import os
 from collections.abc import Callable
-from contextlib import suppress
+from numbers import Real
 from typing import Any
 
-from bayesat.errors import InputError
+from bayesat.errors import InputError, LimitError
 from bayesat.problems.base import Problem
 from bayesat.problems.result import Ranked, Result, Status
 from bayesat.solvers.choice import Choice, choose
@@ -37,35 +37,50 @@ def solve(
     """
     if not isinstance(problem, Problem):
         raise InputError(f"solve needs a problem, such as MPE(network), but got {type(problem).__name__}.")
-    for name, setting, least in (("threads", threads, 1), ("top", top, 1), ("seed", seed, 0), ("memory", memory, 1e-6)):
-        if setting is not None and not least <= setting < 2**63:
-            raise InputError(f"{name} cannot be {setting}: it must be at least {least}.")
+    seed, threads = _whole("seed", seed, 0), _whole("threads", available_cores() if threads is None else threads, 1)
+    top = None if top is None else _whole("top", top, 1)
+    evaluations = None if evaluations is None else _whole("evaluations", evaluations, 1)
+    if not isinstance(memory, Real) or not memory >= 1e-6:
+        raise InputError(f"memory cannot be {memory}: give a number of GB, such as 4.")
     choice = choose(solver, problem.kind, options)
     if top is not None and not choice.ranks:
         raise InputError(f"{choice.label} cannot list the best answers to {problem.kind}: leave out --top.")
     if time_limit is None and evaluations is None:
         evaluations = choice.default_evaluations
-    usable = int(memory * 1e9 * _USABLE_MEMORY)
-    run = Run(problem, Budget(time_limit, evaluations), seed, threads or available_cores(), usable, top)
+    usable = int(min(memory, 1e6) * 1e9 * _USABLE_MEMORY)
+    run = Run(problem, Budget(time_limit, evaluations), seed, threads, usable, top)
     if watch:
         watch(run)
-    answer, interrupted = None, False
+    answer, interrupted, obstacle = None, False, ""
     try:
-        with suppress(OutOfBudgetError):
+        try:
             choice.function(problem, run)
+        except OutOfBudgetError:
+            pass
+        except LimitError as error:
+            # A limit that is met on the way must not cost the answer that was already found.
+            if run.best is None:
+                raise
+            obstacle = f" {error}"
         answer = decide(problem, run)
     except KeyboardInterrupt:
         interrupted = True
     finally:
         run.cancelled = True
-    return _result(run, choice.label, answer, interrupted)
+    return _result(run, choice.label, answer, interrupted, obstacle)
+
+
+def _whole(name: str, setting: Any, least: int) -> int:
+    if not isinstance(setting, Real) or not least <= float(setting) < 2**63 or setting % 1:
+        raise InputError(f"{name} cannot be {setting}: it must be a whole number, at least {least}.")
+    return int(setting)  # type: ignore[call-overload]
 
 
 def available_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _result(run: Run, label: str, answer: bool | None, interrupted: bool) -> Result:
+def _result(run: Run, label: str, answer: bool | None, interrupted: bool, obstacle: str) -> Result:
     problem, seconds = run.problem, run.budget.elapsed
     value = None
     if run.best is not None:
@@ -95,7 +110,7 @@ def _result(run: Run, label: str, answer: bool | None, interrupted: bool) -> Res
         top=tuple(ranked),
         details={**(problem.details(run.best) if found else {}), **run.counts},
         interrupted=interrupted,
-        message=_message(run, status, interrupted),
+        message=_message(run, status, interrupted) + obstacle,
     )
 
 
@@ -105,6 +120,8 @@ def _message(run: Run, status: Status, interrupted: bool) -> str:
     prefix = "Interrupted. " if interrupted else ""
     if status == "unknown":
         return f"{prefix}No answer was found, which does not prove that there is none."
+    if status == "feasible" and run.top and run.ranking:
+        return f"{prefix}The search was cut short with {len(run.ranking)} of {run.top} listed; the list is not proved."
     if status == "feasible":
         return f"{prefix}This is the best answer found; it is not proved optimal."
     return f"{prefix}Proved optimal."

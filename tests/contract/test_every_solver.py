@@ -1,5 +1,6 @@
 """What every row of the catalogue promises: limits and Ctrl-C are honoured, runs repeat, and nothing carries over."""
 
+import gc
 import os
 import random
 import signal
@@ -51,6 +52,8 @@ def outcome(result):
 
 @pytest.mark.parametrize(("kind", "solver"), ROWS)
 def test_time_limit_and_ctrl_c(kind, solver):
+    # Python drops a Ctrl-C that lands in a garbage-collection callback, and hypothesis installs one.
+    gc.callbacks.clear()
     before = set(threading.enumerate()), set(psutil.Process().children())
     problem, limited = long_task(kind, solver)
     assert limited.seconds < LIMIT + PROMPT

@@ -107,3 +107,9 @@ def test_ants_cannot_see_evidence_downstream():
 def test_bad_options_are_refused(solver):
     with pytest.raises(InputError):
         solve(MPE(bayesat.load("asia")), solver)
+
+
+def test_tabu_does_not_cycle_for_ever():
+    problem = MPE(bayesat.load("asia"), {"dysp": "yes"})
+    best = solve(problem).value
+    assert all(solve(problem, "tabu", seed=seed).value == pytest.approx(best) for seed in np.arange(30))

@@ -5,10 +5,12 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import Future, wait
 from math import inf
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import psutil
 
 from bayesat import clock
+from bayesat.errors import LimitError
 from bayesat.solvers.run import Run
 
 _POLL_SECONDS = 0.02
@@ -16,9 +18,13 @@ _POLL_SECONDS = 0.02
 _GRACE_SECONDS = 1.0
 
 
-def resident() -> int:
-    """The bytes that this process holds."""
-    return psutil.Process().memory_info().rss
+_resident_at_first: WeakKeyDictionary[Run, int] = WeakKeyDictionary()
+
+
+def memory_taken(run: Run) -> int:
+    """The bytes that the process has gained since this was first asked about the run."""
+    resident = psutil.Process().memory_info().rss
+    return resident - _resident_at_first.setdefault(run, resident)
 
 
 class Channel(NamedTuple):
@@ -30,8 +36,6 @@ class Channel(NamedTuple):
     #: Takes a value that the model's objective cannot beat.
     on_bound: Callable[[float], None]
     threads: int
-    #: The library is stopped once the process holds this many bytes.
-    most_resident: int
     #: The time on `clock` at which this attempt ends, even if the run goes on.
     deadline: float = inf
     #: The change in the objective that matters to the caller.
@@ -68,8 +72,10 @@ class Channel(NamedTuple):
         try:
             threading.Thread(target=attend, daemon=True).start()
             while not wait([outcome], _POLL_SECONDS).done:
-                if self.run.expired() or self.run.proved or not self.seconds or resident() > self.most_resident:
+                if self.run.expired() or self.run.proved or not self.seconds:
                     return False
+                if memory_taken(self.run) > self.run.memory:
+                    raise LimitError("The library solver ran out of memory: raise the memory setting (--memory).")
         finally:
             for _ in range(round(_GRACE_SECONDS / _POLL_SECONDS)):
                 if outcome.done():

@@ -1,6 +1,7 @@
 """Linear programs by OR-Tools' CP-SAT, which works in exact integers."""
 
 from collections.abc import Iterator
+from operator import mul
 
 # The layer below `cp_model`, which would import pandas and build the model term by term.
 from ortools.sat.python import cp_model_helper as cp
@@ -8,18 +9,25 @@ from ortools.sat.python import cp_model_helper as cp
 from bayesat.errors import LimitError
 from bayesat.models.program import LinearProgram
 from bayesat.solvers.backends.channel import Channel
-from bayesat.solvers.backends.objective import WholeObjective, whole_objective
+from bayesat.solvers.backends.objective import WholeObjective, largest_number, whole_objective
 
 _LARGEST = 2**63 - 1
-#: CP-SAT compares its objective and bound as floats, which count exactly up to here.
+_TOO_LARGE = "The numbers are too large for CP-SAT's 64-bit integers: use smaller ones, or another solver."
+#: CP-SAT reports its bounds as floats, which count exactly up to here.
 _EXACT_FLOATS = 2**53
 
 
 def solve_model(program: LinearProgram, channel: Channel) -> bool:
     objective = whole_objective(program)
-    model = cp.CpModelProto()
-    if not model.parse_text_format("\n".join(_model_text(program, objective))) or cp.CpSatHelper.validate_model(model):
-        raise LimitError("The numbers are too large for CP-SAT's 64-bit integers: use smaller ones, or another solver.")
+    if max(map(abs, [*objective.costs, largest_number(program)])) > _LARGEST:
+        raise LimitError(_TOO_LARGE)
+    model, text = cp.CpModelProto(), []
+    for line in _model_text(program, objective):
+        if len(text) % 1024 == 0:
+            channel.run.check()
+        text.append(line)
+    if not model.parse_text_format("\n".join(text)) or cp.CpSatHelper.validate_model(model):
+        raise LimitError(_TOO_LARGE)
     parameters = cp.SatParameters()
     parameters.num_workers = channel.threads if channel.run.budget.evaluations is None else 1
     parameters.random_seed = channel.run.seed % 2**31
@@ -44,7 +52,10 @@ def solve_model(program: LinearProgram, channel: Channel) -> bool:
         response = solver.solve(model)
         if response.status == cp.OPTIMAL:
             channel.found(list(response.solution))
-            return abs(response.objective_value) < _EXACT_FLOATS
+            # The status rests on a comparison of floats; the integer bound is exact.
+            if response.inner_objective_lower_bound != sum(map(mul, objective.costs, response.solution)):
+                raise LimitError(_TOO_LARGE)
+            return True
         return response.status == cp.INFEASIBLE
 
     return channel.supervise(work, solver.stop_search)

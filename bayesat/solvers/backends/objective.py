@@ -1,7 +1,7 @@
-"""A program's objective as the libraries want it: whole numbers, to be minimised."""
+"""A program's numbers as the libraries want them: whole, within range, and to be minimised."""
 
 from fractions import Fraction
-from math import gcd, lcm
+from math import ceil, gcd, lcm
 from typing import NamedTuple
 
 from bayesat.models.program import LinearProgram
@@ -15,7 +15,9 @@ class WholeObjective(NamedTuple):
     offset: int | Fraction
 
     def original(self, value: float) -> float:
-        return float(self.offset + self.unit * Fraction(value))
+        """A bound on `costs . x` as one on the objective. Whole numbers stay exact, at any size."""
+        bound = self.offset + self.unit * ceil(value)
+        return int(bound) if bound.denominator == 1 or abs(bound) > 1e300 else float(bound)
 
 
 def whole_objective(program: LinearProgram) -> WholeObjective:
@@ -23,3 +25,9 @@ def whole_objective(program: LinearProgram) -> WholeObjective:
     costs = [int(cost * scale) for cost in program.objective]
     common = gcd(*costs) or 1
     return WholeObjective([cost // common for cost in costs], Fraction(common, scale), program.offset)
+
+
+def largest_number(program: LinearProgram) -> int:
+    """The largest magnitude among the bounds and the constraints' coefficients and limits."""
+    rows = (max(map(abs, (*row.coefficients, row.limit))) for row in program.constraints)
+    return max((*rows, *map(abs, program.lower + program.upper)), default=0)

@@ -15,7 +15,7 @@ from bayesat.problems.linear import ILP, MaxSat
 from bayesat.problems.mpe import MPE
 from bayesat.reductions.maxsat_ilp import maxsat_to_ilp
 from bayesat.reductions.mpe_common import prepare
-from bayesat.solvers.backends.channel import Channel, resident
+from bayesat.solvers.backends.channel import Channel, memory_taken
 from bayesat.solvers.run import TOLERANCE, Run
 
 #: Roughly what an encoded table entry takes up, in Python and in the library together.
@@ -40,9 +40,9 @@ def mip(problem: MPE | MaxSat | ILP, run: Run, presolve: bool = True) -> None:
 
 def compile_route(route: str, problem: MPE | MaxSat | ILP, run: Run, presolve: bool = True) -> Attempt:
     solve_model = _back_end(route, isinstance(problem, MPE) and presolve)
-    most_resident = resident() + run.memory
+    memory_taken(run)
     if isinstance(problem, MPE):
-        return _mpe_attempt(route, solve_model, prepare(problem, presolve), run, most_resident)
+        return _mpe_attempt(route, solve_model, prepare(problem, presolve), run)
     model: Any = problem.program if isinstance(problem, ILP) else problem.clauses
     names = model.variables
     if isinstance(problem, MaxSat) and route != "rc2":
@@ -57,19 +57,19 @@ def compile_route(route: str, problem: MPE | MaxSat | ILP, run: Run, presolve: b
             run.offer_exact(assignment, exact, route)
 
     def attempt(threads: int, deadline: float) -> None:
-        if solve_model(model, Channel(run, offer, run.tighten, threads, most_resident, deadline)):
+        if solve_model(model, Channel(run, offer, run.tighten, threads, deadline)):
             run.prove(route, exactly=True)
 
     return attempt
 
 
-def _mpe_attempt(route: str, solve_model: BackEnd, prepared: Prepared, run: Run, most_resident: int) -> Attempt:
+def _mpe_attempt(route: str, solve_model: BackEnd, prepared: Prepared, run: Run) -> Attempt:
     if (needed := len(prepared.costs.tables) * _BYTES_PER_ENTRY) > run.memory:
         raise LimitError(
             f"{route} would need about {needed / 1e9:.3g} GB: use the solver auto, or raise the memory setting."
         )
     run.check()
-    encoding = (encode_clauses if route == "rc2" else encode_program)(prepared.costs, tight=True)
+    encoding = (encode_clauses if route == "rc2" else encode_program)(prepared.costs, tight=True, check=run.check)
     rounding = encoding.rounding
 
     def offer(values: Sequence[int]) -> None:
@@ -80,7 +80,7 @@ def _mpe_attempt(route: str, solve_model: BackEnd, prepared: Prepared, run: Run,
 
     def attempt(threads: int, deadline: float) -> None:
         run.check()
-        channel = Channel(run, offer, tighten, threads, most_resident, deadline, rounding.scale * TOLERANCE / 4)
+        channel = Channel(run, offer, tighten, threads, deadline, rounding.scale * TOLERANCE / 4)
         if solve_model(encoding.model, channel):
             run.prove(route)
 

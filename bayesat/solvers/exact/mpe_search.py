@@ -84,13 +84,15 @@ class Rounds:
             self._search = None
             del self.plan
         graph, run, order = self._graph, self._run, self._better_order()
-        whole = plan_elimination(graph, order)
-        fits = whole.work <= _ELIMINATION_MARGIN * self.effort and whole.bytes <= self._room
-        self.plan = eliminate(whole if fits else self._largest_plan(order), check=run.check)
+        whole = plan_elimination(graph, order) if self._order.cells <= _ELIMINATION_MARGIN * self.effort else None
+        self.plan = eliminate(
+            whole if whole and whole.bytes <= self._room else self._largest_plan(order), check=run.check
+        )
         run.evaluations += 1
         run.offer(self._lift(decode(self.plan)), route=self.route)
         if self.plan.exact or self._meets(least_cost(self.plan)):
             return True
+        whole = whole or plan_elimination(graph, order)
         self._search = Search(whole, self.plan, min(self._cache_entries, int(self.effort / _CELLS_PER_NODE)))
         self._restart(self._search)
         return False

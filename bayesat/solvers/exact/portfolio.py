@@ -42,6 +42,8 @@ def solve_mpe(problem: MPE, run: Run) -> None:
 
     try:
         solve_in_rounds(problem, run, between_rounds)
+    except LimitError:
+        libraries.take_over()
     finally:
         libraries.finish()
 
@@ -49,7 +51,7 @@ def solve_mpe(problem: MPE, run: Run) -> None:
 def solve_maxsat(problem: MaxSat, run: Run) -> None:
     """Core-guided search and CP-SAT take turns of growing length, or run side by side."""
     if run.budget.evaluations is not None:
-        return _Libraries(problem, run, ["rc2"]).take_turn(inf)
+        return _Libraries(problem, run, ["rc2"]).take_over()
     leader = _Libraries(problem, run, ["rc2"] if run.threads > 1 else ["rc2", "cp-sat"])
     follower = _Libraries(problem, run, ["cp-sat"])
     try:
@@ -57,6 +59,8 @@ def solve_maxsat(problem: MaxSat, run: Run) -> None:
         if run.threads > 1 and not run.proved:
             follower.start_beside(run.threads - 1)
         leader.take_turns()
+        follower.wait()
+        leader.explain()
     finally:
         follower.finish()
 
@@ -74,6 +78,7 @@ class _Libraries:
     def __init__(self, problem: MPE | MaxSat, run: Run, routes: list[str]) -> None:
         self._problem, self._run = problem, run
         self._attempts = dict.fromkeys(routes)
+        self._refusal: LimitError | None = None
         self._thread: threading.Thread | None = None
 
     def attempt(self, route: str, seconds: float, threads: int = 1) -> None:
@@ -87,8 +92,9 @@ class _Libraries:
                 attempt = self._attempts[route] or compile_route(route, self._problem, self._run)
                 self._attempts[route] = attempt
                 attempt(threads, clock.now() + seconds)
-            except LimitError:
+            except LimitError as error:
                 del self._attempts[route]
+                self._refusal = error
 
     def take_turn(self, seconds: float, threads: int = 1) -> None:
         for route in (routes := list(self._attempts)):
@@ -106,6 +112,22 @@ class _Libraries:
         if self._thread is None:
             self._thread = threading.Thread(target=work, daemon=True)
             self._thread.start()
+
+    def take_over(self) -> None:
+        """Carry the run to its end."""
+        if self._thread is None:
+            self.take_turns(self._run.threads)
+        self.wait()
+        self.explain()
+
+    def wait(self) -> None:
+        while self._thread is not None and self._thread.is_alive():
+            self._thread.join(0.05)
+
+    def explain(self) -> None:
+        """Raise the reason why a route dropped out, if the run is still open."""
+        if self._refusal and not self._run.proved:
+            raise self._refusal
 
     def finish(self) -> None:
         if self._thread is not None:

@@ -10,6 +10,7 @@ from bayesat.solvers.local.landscape import (
     BEST,
     COST,
     EVALUATIONS,
+    PATIENT_SINCE,
     STEPS,
     Landscape,
     Position,
@@ -22,6 +23,8 @@ from bayesat.solvers.local.randomness import below
 from bayesat.solvers.run import Run
 
 _NO_MOVE = 1 << 62
+#: A fixed tenure can cycle for ever, so the search restarts after this many steps a variable without a new best.
+_PATIENCE = 4
 
 
 def hill_climbing(problem: MPE, run: Run) -> None:
@@ -70,7 +73,8 @@ def _best_move(landscape: Landscape, position: Position, rests_until: Ints, most
 def _climb(landscape: Landscape, position: Position, rests_until: Ints, tenure: int, until: int, most: int) -> None:
     """Step until there are `until` evaluations (never more than `most`), or the position is the best yet."""
     while position.tally[EVALUATIONS] < until:
-        stuck = position.tally[EVALUATIONS] == 0
+        waited = position.tally[STEPS] - position.tally[PATIENT_SINCE]
+        stuck = position.tally[EVALUATIONS] == 0 or (tenure > 0 and waited > _PATIENCE * len(landscape.free))
         if not stuck:
             change, variable, state = _best_move(landscape, position, rests_until, most)
             position.tally[STEPS] += 1

@@ -15,8 +15,8 @@ from bayesat.problems.mpe import MPE
 from bayesat.solvers.local.randomness import below, random_stream
 from bayesat.solvers.run import Run
 
-#: The cells of `Position.tally`.
-COST, BEST, EVALUATIONS, STEPS = range(4)
+#: The cells of `Position.tally`. The last is the step of the latest restart or new best.
+COST, BEST, EVALUATIONS, STEPS, PATIENT_SINCE = range(5)
 
 
 class Landscape(NamedTuple):
@@ -58,7 +58,7 @@ def survey(problem: MPE, seed: int) -> tuple[Landscape, Position]:
     )
     landscape = Landscape(costs, incidence_of(costs), weights, free, state_start, forbidden, float(scale))
     entries, local = np.zeros(costs.factor_count, np.int64), np.zeros(state_start[-1], np.int64)
-    tally = np.array([0, forbidden, 0, 0], np.int64)
+    tally = np.array([0, forbidden, 0, 0, 0], np.int64)
     return landscape, Position(np.maximum(problem.observed, 0), entries, local, tally, random_stream(seed))
 
 
@@ -67,6 +67,7 @@ def report(position: Position, run: Run) -> None:
     run.evaluations = int(position.tally[EVALUATIONS])
     if position.tally[COST] < position.tally[BEST]:
         position.tally[BEST] = position.tally[COST]
+        position.tally[PATIENT_SINCE] = position.tally[STEPS]
         run.offer(position.states.copy())
 
 
@@ -89,7 +90,7 @@ def place(landscape: Landscape, position: Position, at_random: bool) -> None:
         position.states[landscape.free[index]] = below(position.stream, graph.cardinalities[landscape.free[index]])
     for index in range(len(position.local)):
         position.local[index] = 0
-    position.tally[COST] = 0
+    position.tally[COST], position.tally[PATIENT_SINCE] = 0, position.tally[STEPS]
     for factor in range(len(position.entries)):
         entry = graph.table_start[factor]
         for axis in range(graph.scope_start[factor], graph.scope_start[factor + 1]):
