@@ -24,7 +24,7 @@ from benchmarks.measuring import timed
 
 #: Variables in the tiny, the large and the larger input.
 SIZES = (8, 300, 3000)
-TIME_LIMIT, EVALUATIONS, TARGETS = 20, 3000, 8
+TIME_LIMIT, EVALUATIONS, TARGETS = 5, 3000, 8
 
 
 class Task(NamedTuple):

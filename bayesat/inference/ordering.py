@@ -211,7 +211,7 @@ def _remove(scores: _Scores, queue: _Queue, variable: int, degree: int) -> None:
 def _min_fill(
     scope_start: Ints, scopes: Ints, edges: _Edges, scores: _Scores, queue: _Queue, order: Ints, totals: Floats
 ) -> int:
-    """`totals` holds the limits on bits and cells, the cells, the width and the limit on arcs. -1 if the arcs run out."""
+    """`totals` holds the limits on bits and cells, the cells, the width and the limit on arcs. -1 if out of room."""
     leaves = len(queue.keys)
     for node in range(2 * leaves - 1, 0, -1):
         queue.winners[node] = node - leaves if node >= leaves else queue.winners[2 * node]

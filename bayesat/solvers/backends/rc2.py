@@ -27,8 +27,11 @@ def solve_model(clauses: WeightedClauses, channel: Channel) -> bool:
         true = set(model)
         channel.found([number in true for number in range(1, formula.nv + 1)])
 
-    # The stratified solver needs soft clauses, and gains nothing where all weigh the same.
-    class Solver(RC2Stratified if len(set(formula.wght)) > 1 else RC2):  # type: ignore[misc]
+    # The stratified solver needs soft clauses, and gains nothing where all weigh the same. Its default rule leaves
+    # a network's many different weights in one stratum; "full" also splits them into clusters.
+    strata = {"blo": "full"} if len(set(formula.wght)) > 1 else {}
+
+    class Solver(RC2Stratified if strata else RC2):  # type: ignore[misc]
         def _call_oracle(self, assumptions: Sequence[int] = (), expect_interrupt: bool = False) -> bool | None:
             # RC2 would take an interrupted call for a refutation, and leaves its inner calls uninterruptible.
             satisfiable = None if stopping else self.oracle.solve_limited(assumptions, expect_interrupt=True)
@@ -43,7 +46,8 @@ def solve_model(clauses: WeightedClauses, channel: Channel) -> bool:
     solvers: list[Solver] = []
 
     def work() -> bool:
-        solvers.append(solver := Solver(formula, solver="g4", adapt=len(formula.soft) < 5000, exhaust=True, minz=True))
+        solver = Solver(formula, solver="g4", adapt=len(formula.soft) < 5000, exhaust=True, minz=True, **strata)
+        solvers.append(solver)
         with suppress(OutOfBudgetError):
             # The hard clauses alone give a first answer, or show that there is none.
             if solver._call_oracle(expect_interrupt=True) and solver.compute(expect_interrupt=True) is None:

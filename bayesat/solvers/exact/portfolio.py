@@ -12,11 +12,13 @@ from bayesat.problems.mpe import MPE
 from bayesat.solvers.run import OutOfBudgetError, Run
 
 #: The search works alone until a round takes this effort, in table cells: most networks end before.
-_HEAD_START = 3e8
+_HEAD_START = 1e8
 #: With nothing feasible found by this effort, the zeros are the hard part: that is what clause learning is for.
 _FEASIBILITY_START = 2e7
 #: On one thread, what the library solvers get for each second of the search.
-_LIBRARY_SHARE = 0.5
+_LIBRARY_SHARE = 0.6
+#: CP-SAT needs about this long to get past its own presolve, so shorter turns go to RC2 alone.
+_SHORTEST_TURN = 1.0
 
 
 def solve_mpe(problem: MPE, run: Run) -> None:
@@ -30,14 +32,13 @@ def solve_mpe(problem: MPE, run: Run) -> None:
 
     def between_rounds(effort: float) -> None:
         nonlocal began
-        seconds = clock.now() - began
-        if effort < _HEAD_START:
-            if run.best is None and effort >= _FEASIBILITY_START:
-                libraries.attempt("rc2", 2 * seconds)
-        elif run.threads > 1:
+        seconds = max(0.05, (clock.now() - began) * _LIBRARY_SHARE)
+        if effort >= _HEAD_START and run.threads > 1:
             libraries.start_beside(run.threads - 1)
-        else:
-            libraries.take_turn(seconds * _LIBRARY_SHARE)
+        elif seconds >= _SHORTEST_TURN:
+            libraries.take_turn(seconds)
+        elif effort >= (_FEASIBILITY_START if run.best is None else _HEAD_START):
+            libraries.attempt("rc2", seconds)
         began = clock.now()
 
     try:
