@@ -11,11 +11,9 @@ import resource
 import subprocess
 import sys
 import tempfile
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -23,21 +21,9 @@ from bayesat import Network, Node, load, save
 from bayesat.formats import limits
 from bayesat.formats.files import read_text
 from bayesat.models.foreign_networks import to_network
+from benchmarks.measuring import timed, verdict
 
 LEAST_SPEEDUP, MOST_GROWTH, MOST_SECONDS, MEMORY_CAP = 2, 13, 1.5, 2 * 2**30
-
-
-def timed(work: Callable[[], Any], repeats: int) -> tuple[float, Any]:
-    best = np.inf
-    for _ in range(repeats):
-        start = time.perf_counter()
-        result = work()
-        best = min(best, time.perf_counter() - start)
-    return best, result
-
-
-def verdict(met: bool) -> str:
-    return "met" if met else "MISSED"
 
 
 def report(name: str, first: float, second: float, met: bool) -> None:

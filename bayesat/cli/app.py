@@ -1,5 +1,7 @@
 """Finds the commands, runs one, and turns our errors into short messages."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -47,7 +49,11 @@ def build_app(wanted: str | None = None) -> typer.Typer:
 
 
 def main(arguments: list[str] | None = None) -> None:
-    arguments = sys.argv[1:] if arguments is None else arguments
+    if arguments is None:
+        arguments = sys.argv[1:]
+        # The process is ours: spare it the garbage collections during imports and at exit.
+        gc.set_threshold(100_000)
+        atexit.register(gc.freeze)
     # Nothing here uses BLAS, and starting its threads is a good part of numpy's import time.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):

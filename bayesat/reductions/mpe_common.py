@@ -3,6 +3,8 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
+import numpy as np
+
 from bayesat.encoders.codebook import Codebook, Sign
 from bayesat.encoders.network_clauses import ClauseEncoding
 from bayesat.encoders.network_program import ProgramEncoding
@@ -12,6 +14,8 @@ from bayesat.models.numbers import as_fraction, ln
 from bayesat.problems.base import Assignment, Exact, Problem
 from bayesat.problems.mpe import MPE
 from bayesat.reductions.base import Reduced
+
+ROUNDING_CLAIM = f"an optimum maps back to within 2 * error of the best ln P(x, e): {DEFAULT_LOSS:g} by default"
 
 
 def prepare(problem: MPE, presolved: bool) -> Prepared:
@@ -50,10 +54,11 @@ def assemble(
     return Reduced(target, forward, back, relation, Codebook(entries), meanings=meanings, quantities=quantities)
 
 
+def widest_scope(problem: MPE) -> int:
+    return int(np.diff(problem.network.graph.scope_start).max(initial=0))
+
+
 def state_labels(problem: MPE, prepared: Prepared) -> list[list[str]]:
     network = problem.network
     rows = zip(network.names, network.states, prepared.states, strict=True)
     return [[f"{name} = {states[state]}" for state in kept] for name, states, kept in rows]
-
-
-ROUNDING_CLAIM = f"an optimum maps back to within 2 * error of the best ln P(x, e): {DEFAULT_LOSS:g} by default"

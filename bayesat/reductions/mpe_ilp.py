@@ -18,13 +18,12 @@ from bayesat.encoders.network_program import encode_program
 from bayesat.problems.linear import ILP
 from bayesat.problems.mpe import MPE
 from bayesat.reductions.base import Reduced, reduction
-from bayesat.reductions.mpe_common import ROUNDING_CLAIM, assemble, prepare, state_labels
+from bayesat.reductions.mpe_common import ROUNDING_CLAIM, assemble, prepare, state_labels, widest_scope
 
 
 def _size(problem: MPE) -> int:
     graph = problem.network.graph
-    widest = max((len(graph.scope(factor)) for factor in range(graph.factor_count)), default=0)
-    return (1 + 3 * widest) * len(graph.tables) + 5 * int(graph.cardinalities.sum())
+    return (1 + 3 * widest_scope(problem)) * len(graph.tables) + 5 * int(graph.cardinalities.sum())
 
 
 @reduction(

@@ -17,13 +17,12 @@ from bayesat.encoders.network_clauses import encode_clauses
 from bayesat.problems.linear import MaxSat
 from bayesat.problems.mpe import MPE
 from bayesat.reductions.base import Reduced, reduction
-from bayesat.reductions.mpe_common import ROUNDING_CLAIM, assemble, prepare, state_labels
+from bayesat.reductions.mpe_common import ROUNDING_CLAIM, assemble, prepare, state_labels, widest_scope
 
 
 def _size(problem: MPE) -> int:
     graph = problem.network.graph
-    widest = max((len(graph.scope(factor)) for factor in range(graph.factor_count)), default=0)
-    return (1 + widest) * len(graph.tables) + 52 * int(graph.cardinalities.sum())
+    return (1 + widest_scope(problem)) * len(graph.tables) + 52 * int(graph.cardinalities.sum())
 
 
 @reduction(

@@ -1,6 +1,6 @@
 """Linear programs by OR-Tools' CP-SAT, which works in exact integers."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from operator import mul
 
 # The layer below `cp_model`, which would import pandas and build the model term by term.
@@ -21,12 +21,8 @@ def solve_model(program: LinearProgram, channel: Channel) -> bool:
     objective = whole_objective(program)
     if max(map(abs, [*objective.costs, largest_number(program)])) > _LARGEST:
         raise LimitError(_TOO_LARGE)
-    model, text = cp.CpModelProto(), []
-    for line in _model_text(program, objective):
-        if len(text) % 1024 == 0:
-            channel.run.check()
-        text.append(line)
-    if not model.parse_text_format("\n".join(text)) or cp.CpSatHelper.validate_model(model):
+    model, text = cp.CpModelProto(), "\n".join(_model_text(program, objective, channel.run.check))
+    if not model.parse_text_format(text) or cp.CpSatHelper.validate_model(model):
         raise LimitError(_TOO_LARGE)
     parameters = cp.SatParameters()
     parameters.num_workers = channel.threads if channel.run.budget.evaluations is None else 1
@@ -61,10 +57,11 @@ def solve_model(program: LinearProgram, channel: Channel) -> bool:
     return channel.supervise(work, solver.stop_search)
 
 
-def _model_text(program: LinearProgram, objective: WholeObjective) -> Iterator[str]:
+def _model_text(program: LinearProgram, objective: WholeObjective, check: Callable[[], None]) -> Iterator[str]:
     for lower, upper in zip(program.lower, program.upper, strict=True):
         yield f"variables{{domain:[{lower},{upper}]}}"
     for columns, coefficients, sense, limit in program.constraints:
+        check()
         domain = [-_LARGEST - 1 if sense == "<=" else limit, _LARGEST if sense == ">=" else limit]
         yield f"constraints{{linear{{vars:{list(columns)} coeffs:{list(coefficients)} domain:{domain}}}}}"
     if charged := [column for column, cost in enumerate(objective.costs) if cost]:
