@@ -20,6 +20,7 @@ from typing import NamedTuple
 
 from bayesat import EMajSat, Formula, InputError, solve
 from bayesat.formats.problems import load_problem
+from benchmarks.measuring import verdict
 
 LEAST_SOLVED, INSTANCES, LEAST_SPEEDUP, SLOW_SECONDS = 55, 67, 10, 1.0
 #: SharpSSAT prints seven digits.
@@ -77,8 +78,8 @@ def shown(attempt: Attempt) -> str:
     return f"{attempt.seconds:9.3f}" if attempt.share is not None else f"{'unsolved':>9}"
 
 
-def verdict(met: bool, applies: bool) -> str:
-    return ("met" if met else "MISSED") if applies else "not judged on part of the set or another limit"
+def judged(met: bool, applies: bool) -> str:
+    return verdict(met) if applies else "not judged on part of the set or another limit"
 
 
 def main() -> None:
@@ -111,14 +112,14 @@ def main() -> None:
             ratios.append(peer.seconds / own.seconds)
     whole = len(rows) == INSTANCES and options.limit == 10
     print(f"\nSolved within {options.limit:g} s, of {len(rows)}: bayesat {solved}, {peer_name} {peer_solved}.")
-    print(f"Target of {LEAST_SOLVED} of {INSTANCES}: {verdict(solved >= LEAST_SOLVED, whole)}.")
+    print(f"Target of {LEAST_SOLVED} of {INSTANCES}: {judged(solved >= LEAST_SOLVED, whole)}.")
     if ratios:
         speedup = statistics.geometric_mean(ratios)
         print(
             f"Geometric mean speed-up on the {len(ratios)} random instances that take the peer over 1 s: {speedup:.1f}"
         )
         print(f"(an unsolved instance counts as the limit). Target of {LEAST_SPEEDUP}: ", end="")
-        print(f"{verdict(speedup >= LEAST_SPEEDUP, whole)}.")
+        print(f"{judged(speedup >= LEAST_SPEEDUP, whole)}.")
     print(f"Wrong answers: {wrong}.")
     sys.exit(1 if wrong else 0)
 

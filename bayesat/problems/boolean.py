@@ -76,9 +76,10 @@ class ShareProblem(FormulaProblem):
         self.exists, self.inner = spelled(exists, variables), spelled(inner, variables)
         chances = map(as_fraction, probabilities.values())
         self.probabilities = dict(zip(spelled(probabilities, variables), chances, strict=True))
-        self.size = len(self.exists) if size is None else size
-        if not 0 <= self.size <= len(self.exists):
-            raise InputError(f"The size must be from 0 to {len(self.exists)}, the number of existential variables.")
+        most = len(self.exists)
+        if size is not None and size not in range(most + 1):
+            raise InputError(f"The size must be from 0 to {most}, the number of existential variables, not {size!r}.")
+        self.size = most if size is None else int(size)
         if both := set(self.inner) & {*self.exists, *self.probabilities}:
             raise InputError(f"{listing(sorted(both))} cannot be in the inner block and in another.")
         if wrong := [name for name, chance in self.probabilities.items() if not 0 <= chance <= 1]:
@@ -93,7 +94,11 @@ class ShareProblem(FormulaProblem):
     def exact(self, candidate: Candidate) -> Exact:
         from bayesat.inference.counting import satisfying_share
 
-        return satisfying_share(self.formula, self.witness(candidate), self.probabilities, self.inner)
+        return self.from_share(satisfying_share(self.formula, self.witness(candidate), self.probabilities, self.inner))
+
+    def from_share(self, share: Fraction) -> Fraction | int:
+        """The exact value of a witness that has this satisfying share."""
+        return share
 
 
 class MajSat(ShareProblem):
@@ -140,5 +145,5 @@ class Count(ShareProblem):
     def __init__(self, formula: Any, *, inner: Iterable[str] = (), threshold: Any = None, strict: bool = True) -> None:
         super().__init__(formula, inner=inner, threshold=threshold, strict=strict)
 
-    def exact(self, candidate: Candidate) -> int:
-        return int(super().exact(candidate) * 2 ** (len(self.formula.variables) - len(self.inner)))
+    def from_share(self, share: Fraction) -> int:
+        return int(share * 2 ** (len(self.formula.variables) - len(self.inner)))

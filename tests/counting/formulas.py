@@ -15,6 +15,13 @@ def random_clauses(rng, variables, count, lengths):
     return [clause() for _ in range(count)]
 
 
+def banded(rng, variables, width=6):
+    """Each clause lies within a window of a hidden order of the variables."""
+    order = rng.sample(range(1, variables + 1), variables)
+    windows = (order[start : start + width] for start in range(variables - width + 1))
+    return Formula.from_clauses([[rng.choice([-v, v]) for v in rng.sample(window, 3)] for window in windows], variables)
+
+
 def random_cnf(rng, variables):
     """Some have repeated literals, tautologies and the empty clause."""
     lengths = rng.choice([[2], [3], [1, 2, 3, 3, 4, 4], [3, 4, 5]])

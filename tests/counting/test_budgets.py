@@ -9,7 +9,8 @@ import threading
 import pytest
 from pysat.examples.genhard import PHP
 
-from bayesat import Count, EMajSat, EPMajSat, Formula, LimitError, Sat, solve
+from bayesat import Count, EMajSat, EPMajSat, Formula, InputError, LimitError, Sat, solve
+from bayesat.inference.counting.steps import TURN, Turns, race
 from tests.counting.formulas import random_clauses
 
 METHODS = ["auto", "bitset", "components", "diagram", "enumeration", "selection", "sweep"]
@@ -36,8 +37,7 @@ def test_a_run_cut_short_has_a_true_witness_and_a_valid_bound(solver):
 
 
 def test_bit_sets_bound_the_share_before_they_prove_it(monkeypatch):
-    monkeypatch.setattr("bayesat.solvers.exact.shares.bitset.search._WORK_BEFORE_BOUNDING", 0)
-    monkeypatch.setattr("bayesat.solvers.exact.shares.bitset.search._BOUNDING_HANDICAP", 1)
+    monkeypatch.setattr("bayesat.solvers.exact.shares.bitset.search._BOUNDING_TURNS", Turns())
     bounds = []
 
     def record(run):
@@ -72,6 +72,19 @@ def test_a_method_says_what_it_cannot_take():
     formula = dense(14, 120, 4)
     with pytest.raises(LimitError, match="inner variables"):
         solve(EMajSat(formula, formula.variables[:4], inner=formula.variables[10:]), "bitset")
+
+
+@pytest.mark.parametrize("size", [1.5, "1", -1, 3])
+def test_a_size_must_be_a_possible_number_of_variables(size):
+    with pytest.raises(InputError, match="size must be from 0 to 2"):
+        EPMajSat("a | b | c", ["a", "b"], size)
+
+
+def test_a_delay_is_not_passed_on_as_work():
+    def working(turns):
+        yield from [TURN] * turns
+
+    assert sum(race({working(3): Turns(), working(1): Turns(delay=10**6)})) == 3 * TURN
 
 
 def test_runs_repeat_exactly():

@@ -14,7 +14,8 @@ from bayesat.inference.counting.diagram import count_by_diagram
 from bayesat.inference.counting.instance import instance_of
 from bayesat.inference.counting.modular import count_by_residues
 from bayesat.inference.counting.steps import finish
-from tests.counting.formulas import CHANCES, random_circuit, random_clauses
+from bayesat.solvers.exact.shares import portfolio
+from tests.counting.formulas import CHANCES, banded, random_circuit, random_clauses
 
 
 def fibonacci(n):
@@ -133,6 +134,24 @@ def test_residues_agree_with_long_integers_past_one_word(seed):
     assert (
         finish(count_by_residues(instance, 10**8)) == finish(count_by_diagram(instance, instance.variables, 10**9)) > 0
     )
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_components_take_a_narrow_formula_apart(seed):
+    formula = banded(random.Random(seed), 200)
+    problem = Count(formula, inner=formula.variables[: 10 * (seed % 2)])
+    assert solve(problem, "components", time_limit=60).value == solve(problem, "diagram").value > 0
+
+
+def test_a_narrow_formula_is_left_to_the_diagram(monkeypatch):
+    """The other methods would each count the whole formula, again and again."""
+    formula = banded(random.Random(0), 1500)
+    for name in ("sweep", "selection", "components"):
+        monkeypatch.setitem(portfolio._METHODS, name, lambda task, memory: pytest.fail("It was given a turn."))
+    exists = formula.variables[:6]
+    for problem in (EMajSat(formula, exists), EPMajSat(formula, exists, 2)):
+        result = solve(problem)
+        assert (result.status, result.exact) == ("optimal", problem.exact(result.assignment))
 
 
 def rows(path):

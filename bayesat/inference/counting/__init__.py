@@ -6,7 +6,7 @@ from fractions import Fraction
 from bayesat.inference.counting.enumeration import count_by_enumeration
 from bayesat.inference.counting.instance import instance_of
 from bayesat.inference.counting.portfolio import count
-from bayesat.inference.counting.steps import finish, race
+from bayesat.inference.counting.steps import Turns, finish, race
 from bayesat.models.formula import Formula
 
 _MEMORY = 2 * 10**9
@@ -23,4 +23,4 @@ def satisfying_share(
     literals = [number if fixed[name] else -number for number, name in enumerate(formula.variables, 1) if name in fixed]
     instance = instance_of(formula, probabilities, inner)
     enumerated = count_by_enumeration(formula, instance, literals, _MEMORY // 4)
-    return finish(race({enumerated: 1, count(instance.given(literals), _MEMORY): 1}))
+    return finish(race({enumerated: Turns(), count(instance.given(literals), _MEMORY): Turns()}))

@@ -11,6 +11,7 @@ from math import prod
 from typing import NamedTuple
 
 from bayesat.inference.counting.instance import Best, Instance, bits
+from bayesat.inference.counting.orders import breadth_first, dissection
 from bayesat.inference.counting.sat import SatSolver
 from bayesat.inference.counting.steps import Recursion, Steps, out_of_memory, unwound
 from bayesat.inference.counting.tables import Tables, table_order
@@ -44,7 +45,7 @@ class Freedom(NamedTuple):
 
 
 def search_components(instance: Instance, memory: int) -> Steps[Best]:
-    variables = sorted({*instance.variables, *instance.outer})
+    variables = instance.variables_with_outer
     # A mask of clauses for each literal and variable, one of variables for each clause, and a stack of both.
     if len(variables) * len(instance.clauses) > memory:
         raise out_of_memory("Searching this formula")
@@ -52,9 +53,9 @@ def search_components(instance: Instance, memory: int) -> Steps[Best]:
     yield from solver.load(instance.clauses)
     if not (yield from solver.solve()):
         return Best(Fraction(0))
-    search = _Search(instance, variables, solver, memory // 2)
-    size = len(instance.outer) - instance.spare
-    weight, literals = (yield from unwound(search.whole())).get(size, (0, ()))
+    cuts = yield from dissection(instance.clauses, (yield from breadth_first(instance.clauses, variables)))
+    search = _Search(instance, variables, cuts, solver, memory // 2)
+    weight, literals = (yield from unwound(search.whole())).get(instance.size, (0, ()))
     return Best(Fraction(weight, instance.total(variables)), literals)
 
 
@@ -70,11 +71,14 @@ def _joined(first: Options, second: Options) -> Options:
 class _Search:
     """Variables are renumbered from 1. An outer variable that is set weighs as much as both its values together."""
 
-    def __init__(self, instance: Instance, variables: list[int], solver: SatSolver, memory: int) -> None:
+    def __init__(
+        self, instance: Instance, variables: list[int], cuts: dict[int, int], solver: SatSolver, memory: int
+    ) -> None:
         self.instance, self.solver = instance, solver
         self.numbers = {sign * old: sign * new for new, old in enumerate(variables, 1) for sign in (1, -1)}
         self.original = {new: old for old, new in self.numbers.items()}
         self.weight, self.total = dict.fromkeys(self.original, 1), [1] * (len(variables) + 1)
+        self.priority = [cuts.get(variable, 0) for variable in (0, *variables)]
         self.outer = self.weighted = self.summable = 0
         for new, old in enumerate(variables, 1):
             if old in instance.weights:
@@ -107,8 +111,9 @@ class _Search:
             units += literals if len(literals) == 1 else []
             yield len(clause) * (1 + index // 10000)
         everything = Part((1 << len(self.total)) - 2, (1 << len(self.scopes)) - 1)
-        spare = self.instance.spare
-        return (yield self.options_after(everything, units, Freedom(self.outer, self.outer.bit_count() - spare, spare)))
+        return (
+            yield self.options_after(everything, units, Freedom(self.outer, self.instance.size, self.instance.spare))
+        )
 
     def propagate(self, part: Part, literals: list[int]) -> tuple[Part, list[int]]:
         """What is left after unit propagation, which cannot fail on a satisfiable branch, and the literals set."""
@@ -146,13 +151,13 @@ class _Search:
         return [Part(*group) for group in groups if group[0] & self.weighted], loose
 
     def branching(self, part: Part, allowed: int) -> tuple[int, ...]:
-        """A pure literal if there is one, or else both literals of the busiest variable."""
-        clauses, satisfies = part.clauses, self.satisfies
+        """A pure literal if there is one, or else both literals of the busiest variable in the most central cut."""
+        clauses, satisfies, priority = part.clauses, self.satisfies, self.priority
         for variable in bits(part.variables & self.chosen):
             for literal in (variable, -variable):
                 if not satisfies[-literal] & clauses:
                     return (literal,)
-        busiest = max(bits(allowed), key=lambda variable: (self.mentions[variable] & clauses).bit_count())
+        busiest = max(bits(allowed), key=lambda v: (priority[v], (self.mentions[v] & clauses).bit_count()))
         ahead = (satisfies[busiest] & clauses).bit_count() >= (satisfies[-busiest] & clauses).bit_count()
         return (busiest, -busiest) if ahead else (-busiest, busiest)
 

@@ -37,6 +37,16 @@ class Instance:
         return sorted({abs(literal) for clause in self.clauses for literal in clause})
 
     @cached_property
+    def variables_with_outer(self) -> list[int]:
+        """An outer variable that is in no clause can still use up a setting."""
+        return sorted({*self.variables, *self.outer})
+
+    @property
+    def size(self) -> int:
+        """How many of the outer variables are to be set."""
+        return len(self.outer) - self.spare
+
+    @cached_property
     def drawn(self) -> list[int]:
         return [variable for variable in self.variables if variable in self.weights and variable not in self.outer]
 
@@ -61,6 +71,10 @@ class Instance:
         true = set(literals)
         open_clauses = filter(true.isdisjoint, self.clauses)
         clauses = tuple(tuple(literal for literal in clause if -literal not in true) for clause in open_clauses)
+        return self.to_count(clauses)
+
+    def to_count(self, clauses: tuple[Clause, ...]) -> "Instance":
+        """Other clauses over the same variables, with none of them left to be set."""
         return replace(self, clauses=clauses, outer=frozenset(), spare=0)
 
 
@@ -91,6 +105,14 @@ def _tidied(clauses: Iterable[Clause]) -> Iterator[Clause]:
         literals = dict.fromkeys(clause)
         if len(literals) == len(set(map(abs, literals))):
             yield tuple(literals)
+
+
+def literals_of(mask: int, variables: Iterable[int]) -> list[int]:
+    """
+    >>> literals_of(0b011, [5, 7, 9])
+    [5, 7, -9]
+    """
+    return [variable if mask >> place & 1 else -variable for place, variable in enumerate(variables)]
 
 
 def bits(mask: int) -> Iterator[int]:

@@ -3,12 +3,15 @@
 import heapq
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
+from itertools import accumulate
 
 from bayesat.inference.counting.steps import TURN, Steps
 from bayesat.models.formula import Clause
 
 #: Until a clause has this few variables left, placing one more of them changes nothing for the others.
 _NEARLY_CLOSED = 12
+#: A cut is narrow with no more variables than this, if they are a small enough share of those that it divides.
+_WIDEST_CUT, _LEAST_DIVIDED = 12, 4
 
 
 def breadth_first(clauses: Sequence[Clause], variables: Collection[int]) -> Steps[list[int]]:
@@ -56,6 +59,41 @@ def closing_first(clauses: Sequence[Clause], fallback: Sequence[int]) -> Steps[l
             yield work
             work = 0
     return order
+
+
+def dissection(clauses: Sequence[Clause], order: Sequence[int]) -> Steps[dict[int, int]]:
+    """Cut the order near its middle, and each piece again, for as long as there is a narrow cut.
+
+    Gives each variable of a cut the length of the piece that it divides. Setting them by falling length takes a chain
+    apart in halves, where the busiest variable would only make holes in it.
+    """
+    place = {variable: index for index, variable in enumerate(order)}
+    # The variable at place p belongs to the cuts after the places from p up to, but not including, reach[p].
+    reach, changes = list(range(len(order))), [1] * len(order)
+    for clause in clauses:
+        places = [place[abs(literal)] for literal in clause]
+        last = max(places, default=0)
+        for index in places:
+            reach[index] = max(reach[index], last)
+        yield 1 + len(clause) // 2
+    for last in reach:
+        changes[last] -= 1
+    widths = list(accumulate(changes))
+    lengths: dict[int, int] = {}
+    pieces = [range(len(order))]
+    while pieces:
+        piece = pieces.pop()
+        if len(piece) < _LEAST_DIVIDED:
+            continue
+        cut = min(piece[len(piece) // 3 : -len(piece) // 3], key=widths.__getitem__)
+        if widths[cut] <= min(_WIDEST_CUT, len(piece) // _LEAST_DIVIDED):
+            before, after = range(piece.start, cut + 1), range(cut + 1, piece.stop)
+            for index in before:
+                if reach[index] > cut:
+                    lengths.setdefault(order[index], len(piece))
+            pieces += (before, after)
+        yield 2 + len(piece) // 4
+    return lengths
 
 
 def _holding(clauses: Iterable[Clause]) -> dict[int, list[int]]:

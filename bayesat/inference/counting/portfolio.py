@@ -9,7 +9,7 @@ from bayesat.inference.counting.diagram import count_by_diagram
 from bayesat.inference.counting.instance import Instance
 from bayesat.inference.counting.orders import breadth_first, closing_first
 from bayesat.inference.counting.simplify import simplify
-from bayesat.inference.counting.steps import Steps, T, race
+from bayesat.inference.counting.steps import Steps, T, Turns, race
 from bayesat.inference.counting.tables import MOST_TABLE_VARIABLES, tables_over
 from bayesat.models.formula import Clause
 
@@ -33,10 +33,10 @@ def count(instance: Instance, memory: int) -> Steps[Fraction]:
         return count_by_diagram(small, order, allowed)
 
     diagrams = under_any_order(by_diagram, small.variables, small.clauses, instance.clauses, memory // 3)
-    handicaps = {diagrams: 2, by_search(): 2}
+    entrants = {diagrams: Turns(2), by_search(): Turns(2)}
     if _suits_kernels(small):
-        handicaps[_by_kernels(small, memory // 3)] = 1
-    return scale * (yield from race(handicaps))
+        entrants[_by_kernels(small, memory // 3)] = Turns(delay=WORK_BEFORE_KERNELS)
+    return scale * (yield from race(entrants))
 
 
 def _suits_kernels(instance: Instance) -> bool:
@@ -50,7 +50,6 @@ def _suits_kernels(instance: Instance) -> bool:
 
 
 def _by_kernels(instance: Instance, memory: int) -> Steps[Fraction]:
-    yield WORK_BEFORE_KERNELS
     with clock.stopped():
         from bayesat.inference.counting.modular import count_by_residues
     return (yield from count_by_residues(instance, memory))
@@ -77,7 +76,5 @@ def under_any_order(
     by_distance = yield from breadth_first(original, variables)
     greedy = yield from closing_first(clauses, by_distance)
     orders = dict.fromkeys(map(tuple, (greedy, by_distance, sorted(variables))))
-    handicaps = {
-        method(order, memory // len(orders)): handicap for order, handicap in zip(orders, (1, 1, 3), strict=False)
-    }
-    return (yield from race(handicaps))
+    methods = (method(order, memory // len(orders)) for order in orders)
+    return (yield from race(dict(zip(methods, (Turns(), Turns(), Turns(3)), strict=False))))

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable
-from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
 
@@ -40,6 +39,7 @@ class Scorer:
         return (yield from self.share_of_groups(self.open_groups(literals)))
 
     def share_of_groups(self, groups: int) -> Steps[Fraction]:
+        """Exact for groups that a setting leaves open. Others may not define the gates, which can only raise it."""
         if groups not in self._known:
             if len(self._known) * (400 + len(self.guards) // 7) > self._memory // 4:
                 self._known.clear()
@@ -56,9 +56,7 @@ class Scorer:
     def _computed(self, groups: Iterable[int]) -> Steps[Fraction]:
         if self._tables is None:
             clauses = tuple(rest for group in groups for rest in self._rests[group])
-            return (
-                yield from count(replace(self._instance, clauses=clauses, outer=frozenset(), spare=0), self._memory)
-            )
+            return (yield from count(self._instance.to_count(clauses), self._memory))
         tables, columns = self._tables
         table, operations = tables.full, 0
         for group in groups:

@@ -47,7 +47,7 @@ def simplify(instance: Instance) -> Steps[Simplified]:
             yield from store.remove(variable)
     yield store.pause()
     if store.contradicted:
-        return Simplified(replace(instance, clauses=((),), outer=frozenset(), spare=0), Fraction(1), ())
+        return Simplified(instance.to_count(((),)), Fraction(1), ())
     clauses = tuple(tuple(sorted(clause, key=abs)) for clause in store.clauses)
     outer = instance.outer if instance.spare else instance.outer & {abs(lit) for clause in clauses for lit in clause}
     drawn = [

@@ -5,7 +5,7 @@ never timed, so a race ends the same way on every machine. A unit is about two s
 """
 
 from collections.abc import Callable, Generator, Mapping
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from bayesat.errors import LimitError
 
@@ -16,6 +16,13 @@ Recursion = Generator[Any, Any, T]
 
 #: The work that is worth pausing for.
 TURN = 2000
+
+
+class Turns(NamedTuple):
+    """An entrant's share of a race is inversely proportional to its handicap. It starts as if charged `delay`."""
+
+    handicap: int = 1
+    delay: int = 0
 
 
 def finish(steps: Steps[T], check: Callable[[], None] = lambda: None) -> T:
@@ -30,12 +37,12 @@ def finish(steps: Steps[T], check: Callable[[], None] = lambda: None) -> T:
         steps.close()
 
 
-def race(handicaps: Mapping[Steps[T], int]) -> Steps[T]:
-    """The first result. Each entrant's share of the work is inversely proportional to its handicap.
+def race(entrants: Mapping[Steps[T], Turns]) -> Steps[T]:
+    """The first result. Only work that was done is yielded, so a delay here is not charged in an enclosing race.
 
     An entrant that raises LimitError leaves the race. If all do, the error of the one that got furthest is raised.
     """
-    charged = dict.fromkeys(handicaps, 0)
+    charged = {entrant: turns.delay for entrant, turns in entrants.items()}
     failures: dict[LimitError, int] = {}
     try:
         while True:
@@ -52,10 +59,10 @@ def race(handicaps: Mapping[Steps[T], int]) -> Steps[T]:
                 if not charged:
                     raise max(failures, key=failures.__getitem__) from None
             else:
-                charged[entrant] += work * handicaps[entrant]
+                charged[entrant] += work * entrants[entrant].handicap
             yield work
     finally:
-        for entrant in handicaps:
+        for entrant in entrants:
             entrant.close()
 
 

@@ -42,8 +42,7 @@ def by_diagram(task: Task, memory: int) -> Steps[None]:
         weight, literals = yield from _best_plan(instance, layers, allowed // 2)
         task.offer(Fraction(weight, total), literals, ROUTE)
 
-    variables = sorted({*instance.variables, *instance.outer})
-    return under_any_order(under, variables, instance.clauses, task.original.clauses, memory)
+    return under_any_order(under, instance.variables_with_outer, instance.clauses, task.original.clauses, memory)
 
 
 def _bound_and_guess(task: Task, layers: Sequence[Layer], total: int) -> Steps[None]:
@@ -69,7 +68,7 @@ def _bound_and_guess(task: Task, layers: Sequence[Layer], total: int) -> Steps[N
 
 
 def _best_plan(instance: Instance, layers: Sequence[Layer], memory: int) -> Steps[tuple[int, tuple[int, ...]]]:
-    size, undecided, total_bits = len(instance.outer) - instance.spare, len(instance.outer), 0
+    size, undecided, total_bits = instance.size, len(instance.outer), 0
     by_size = {0: Plans(np.array([[1, 0]], dtype=object), [()])}
     for variable, if_false, if_true in reversed(layers):
         false, true = instance.weights.get(variable, (1, 1))

@@ -6,7 +6,8 @@ from itertools import product
 import numpy as np
 
 from bayesat.inference.counting.enumeration import Enumeration
-from bayesat.inference.counting.steps import Steps, out_of_memory, race
+from bayesat.inference.counting.instance import literals_of
+from bayesat.inference.counting.steps import Steps, Turns, out_of_memory, race
 from bayesat.solvers.exact.shares.task import Task
 
 ROUTE = "enumeration"
@@ -38,10 +39,9 @@ def _enumeration(task: Task, memory: int) -> Enumeration:
 def _best_partial_setting(task: Task, memory: int) -> Steps[None]:
     """Leaving a variable to be drawn averages two halves of the table, which never passes their greatest entry."""
     instance, outer = task.instance, sorted(task.instance.outer)
-    size = len(outer) - instance.spare
     if 2 ** len(outer) * (300 + instance.total(instance.weights).bit_length()) > memory // 2:
         raise out_of_memory("The table of all settings")
-    weights, unit = yield from race({_enumerated(task, outer, memory // 2): 1, _scored(task, outer): 2})
+    weights, unit = yield from race({_enumerated(task, outer, memory // 2): Turns(), _scored(task, outer): Turns(2)})
     table = np.array(weights, dtype=np.int64 if max(1, *weights) * instance.total(outer) < 2**63 else object)
     task.tighten(max(weights) * unit, ROUTE)
     # A row for each setting of the variables that are chosen, and a column for each of those that are undecided.
@@ -53,10 +53,9 @@ def _best_partial_setting(task: Task, memory: int) -> Steps[None]:
         if top <= task.best:
             continue
         if place == len(outer):
-            row = int(table.argmax())
-            task.offer(top, [v if row >> bit & 1 else -v for bit, v in enumerate(reversed(chosen))], ROUTE)
+            task.offer(top, literals_of(int(table.argmax()), reversed(chosen)), ROUTE)
             continue
-        if len(chosen) < size:
+        if len(chosen) < instance.size:
             stack.append((table.reshape(2 * len(table), -1), unit, place + 1, (*chosen, outer[place])))
         if place - len(chosen) < instance.spare:
             (false, true), (low, high) = instance.weights[outer[place]], np.hsplit(table, 2)

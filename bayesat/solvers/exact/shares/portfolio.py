@@ -1,16 +1,16 @@
 """The solvers for counting and the majority problems: each method by itself, and a race of those that suit."""
 
 from collections.abc import Callable
-from typing import NamedTuple
 
 from bayesat import clock
 from bayesat.errors import LimitError
 from bayesat.inference.counting.components import search_components
-from bayesat.inference.counting.instance import instance_of
+from bayesat.inference.counting.instance import Instance, instance_of
 from bayesat.inference.counting.portfolio import WORK_BEFORE_KERNELS, count
 from bayesat.inference.counting.sat import find_model
 from bayesat.inference.counting.simplify import lifted, simplify
-from bayesat.inference.counting.steps import Steps, finish, race
+from bayesat.inference.counting.steps import Steps, Turns, finish, race
+from bayesat.inference.counting.tables import MOST_TABLE_VARIABLES
 from bayesat.problems.boolean import ShareProblem
 from bayesat.solvers.exact.shares.bitset.fit import obstacle
 from bayesat.solvers.exact.shares.dominance import by_diagram
@@ -24,17 +24,12 @@ from bayesat.solvers.run import Run
 _SMALL = 24
 #: The work that a clear favourite does alone.
 _HEAD_START = 300_000
+#: The work in which a narrow diagram is finished, for each literal and clause.
+_NARROW_DIAGRAM_WORK = 60
 #: A formula is sparse with no more literals and clauses than this for each variable.
 _SPARSE_LENGTH = 7
 #: With so few guards or outer variables, there are few enough outcomes to score them all.
 _FEW_GUARDS, _FEW_OUTER = 16, 12
-
-
-class _Turns(NamedTuple):
-    """A method's share of the work is inversely proportional to its handicap. It starts as if it had done `delay`."""
-
-    handicap: int = 1
-    delay: int = 0
 
 
 def _by_counting(task: Task, memory: int) -> Steps[None]:
@@ -45,7 +40,7 @@ def _by_components(task: Task, memory: int) -> Steps[None]:
     """The search has no witness until it ends, so a SAT solver's model supplies a first one."""
     instance = task.instance
     if instance.outer and (model := (yield from find_model(instance.clauses))) is not None:
-        chosen = sorted(instance.outer)[: len(instance.outer) - instance.spare]
+        chosen = sorted(instance.outer)[: instance.size]
         literals = [variable if variable in model else -variable for variable in chosen]
         task.offer((yield from count(instance.given(literals), memory)), literals, "components")
     task.offer(*(yield from search_components(task.instance, memory)), "components")
@@ -70,20 +65,24 @@ _METHODS: dict[str, Callable[[Task, int], Steps[None]]] = {
 }
 
 
-def _suitable(task: Task) -> dict[str, _Turns]:
+def _suitable(task: Task) -> dict[str, Turns]:
     instance, handicaps = task.instance, _handicaps(task)
     bit_sets = bool(instance.outer) and not instance.spare and not obstacle(instance)
+    head_start = _HEAD_START
     if len(task.problem.formula.variables) <= _SMALL:
         favourite = "enumeration"
     elif bit_sets and _is_dense(task):
         # The others keep a small share, in case the formula has a structure that suits them.
         favourite, handicaps = "bitset", {name: 30 * handicap for name, handicap in handicaps.items()}
+    elif instance.outer and len(instance.drawn) > MOST_TABLE_VARIABLES and _is_sparse(instance):
+        # A narrow diagram gives the optimum for the work that the others spend on scoring one setting.
+        favourite, head_start = "diagram", _NARROW_DIAGRAM_WORK * instance.length
     else:
-        favourite = ""
-    chosen = {name: _Turns(handicap, _HEAD_START if favourite else 0) for name, handicap in handicaps.items()}
+        favourite, head_start = "", 0
+    chosen = {name: Turns(handicap, head_start) for name, handicap in handicaps.items()}
     if bit_sets:
-        chosen["bitset"] = _Turns(delay=WORK_BEFORE_KERNELS)
-    return chosen | {favourite: _Turns()} if favourite else chosen
+        chosen["bitset"] = Turns(delay=WORK_BEFORE_KERNELS)
+    return chosen | {favourite: Turns()} if favourite else chosen
 
 
 def _handicaps(task: Task) -> dict[str, int]:
@@ -98,15 +97,15 @@ def _handicaps(task: Task) -> dict[str, int]:
 
 
 def _is_dense(task: Task) -> bool:
-    variables = len(task.instance.variables)
-    return (
-        variables > _SMALL
-        and task.instance.length > _SPARSE_LENGTH * variables
-        and len(task.scorer.guards) > _FEW_GUARDS
-    )
+    instance = task.instance
+    return len(instance.variables) > _SMALL and not _is_sparse(instance) and len(task.scorer.guards) > _FEW_GUARDS
 
 
-def _solver(choose: Callable[[Task], dict[str, _Turns]]) -> Callable[[ShareProblem, Run], None]:
+def _is_sparse(instance: Instance) -> bool:
+    return instance.length <= _SPARSE_LENGTH * len(instance.variables)
+
+
+def _solver(choose: Callable[[Task], dict[str, Turns]]) -> Callable[[ShareProblem, Run], None]:
     def solve(problem: ShareProblem, run: Run) -> None:
         task = _prepared(problem, run)
         if () in task.instance.clauses:
@@ -114,13 +113,12 @@ def _solver(choose: Callable[[Task], dict[str, _Turns]]) -> Callable[[ShareProbl
         chosen = choose(task)
 
         def running(name: str) -> Steps[str]:
-            yield chosen[name].delay // chosen[name].handicap
             # An eighth of the memory is kept for the scorer.
             yield from _METHODS[name](task, run.memory * 7 // 8 // len(chosen))
             return name
 
         try:
-            route = finish(race({running(name): turns.handicap for name, turns in chosen.items()}), run.check)
+            route = finish(race({running(name): turns for name, turns in chosen.items()}), run.check)
         except BoundReachedError as reached:
             route = str(reached)
         task.prove(route)
@@ -129,7 +127,7 @@ def _solver(choose: Callable[[Task], dict[str, _Turns]]) -> Callable[[ShareProbl
 
 
 def _alone(name: str) -> Callable[[ShareProblem, Run], None]:
-    return _solver(lambda _: {name: _Turns()})
+    return _solver(lambda _: {name: Turns()})
 
 
 def _prepared(problem: ShareProblem, run: Run) -> Task:

@@ -7,7 +7,7 @@ sees at once what takes a SAT solver a pigeonhole proof: that there are too few 
 from collections.abc import Sequence
 
 from bayesat.inference.counting.frontier import DEAD, Frontier
-from bayesat.inference.counting.instance import bits
+from bayesat.inference.counting.instance import bits, literals_of
 from bayesat.inference.counting.portfolio import under_any_order
 from bayesat.inference.counting.steps import Steps, out_of_memory
 from bayesat.solvers.exact.shares.task import Task
@@ -53,6 +53,5 @@ def by_sweep(task: Task, memory: int) -> Steps[None]:
     for groups in sorted(found, key=int.bit_count):
         yield 1 + len(scored) // 20
         if groups not in map(groups.__or__, scored):
-            setting = (variable if found[groups] >> place & 1 else -variable for place, variable in enumerate(order))
-            task.offer((yield from scorer.share_of_groups(groups)), setting, ROUTE)
+            task.offer((yield from scorer.share_of_groups(groups)), literals_of(found[groups], order), ROUTE)
             scored += [groups][: _MOST_COMPARED - len(scored)]

@@ -8,7 +8,7 @@ from functools import cached_property
 from bayesat.inference.counting.instance import Instance
 from bayesat.inference.counting.scoring import Scorer
 from bayesat.inference.counting.simplify import Simplified
-from bayesat.problems.boolean import Count, ShareProblem
+from bayesat.problems.boolean import ShareProblem
 from bayesat.solvers.run import Run
 
 
@@ -59,10 +59,7 @@ class Task:
             raise BoundReachedError(route)
 
     def _value(self, share: Fraction) -> Fraction | int:
-        problem = self.problem
-        if isinstance(problem, Count):
-            return int(share * self.scale * 2 ** (len(problem.formula.variables) - len(problem.inner)))
-        return share * self.scale
+        return self.problem.from_share(share * self.scale)
 
     def _witness(self, literals: Iterable[int]) -> dict[str, bool]:
         names, outer = self.problem.formula.variables, self.original.outer

@@ -5,8 +5,8 @@ from fractions import Fraction
 
 import numpy as np
 
-from bayesat.inference.counting.instance import Instance
-from bayesat.inference.counting.steps import Steps, out_of_memory, race
+from bayesat.inference.counting.instance import Instance, literals_of
+from bayesat.inference.counting.steps import Steps, Turns, out_of_memory, race
 from bayesat.solvers.exact.shares.bitset.cubes import descend_losses, new_layers, open_share
 from bayesat.solvers.exact.shares.bitset.fit import LEAST_SHARE
 from bayesat.solvers.exact.shares.bitset.layout import BLOCK_SIZE, cubes_of, survivors_of
@@ -22,14 +22,14 @@ _LAYER_WIDTH = 2**17
 #: A head this small costs next to nothing, and one larger than that makes a slice too long.
 _FREE_HEAD, _LARGEST_HEAD = 8, 19
 _CELL_BYTES, _PAIR_BYTES, _STATE_BYTES = 20, 32, 64
-_WORK_BEFORE_BOUNDING, _BOUNDING_HANDICAP = 1_000_000, 10
+_BOUNDING_TURNS = Turns(handicap=10, delay=1_000_000)
 
 
 def by_bitset(task: Task, memory: int) -> Steps[None]:
     search = _Search(task, memory)
     yield len(search.cubes.loss) ** 2 // 30
     yield from search.start_well()
-    yield from race({search.above(Fraction(0)): 1, search.bounding(): _BOUNDING_HANDICAP})
+    yield from race({search.above(Fraction(0)): Turns(), search.bounding(): _BOUNDING_TURNS})
 
 
 class _Search:
@@ -76,7 +76,6 @@ class _Search:
 
     def bounding(self) -> Steps[None]:
         """Levels well above the best share are quick to rule out, which gives a bound long before the proof."""
-        yield _WORK_BEFORE_BOUNDING // _BOUNDING_HANDICAP
         level = Fraction(1)
         while level > self.task.best and level > LEAST_SHARE:
             # Halfway to the best in ratio, but never so far that one step takes as long as the proof.
@@ -86,7 +85,7 @@ class _Search:
         yield from self.above(Fraction(0))
 
     def offer(self, setting: int) -> Steps[None]:
-        literals = [variable if setting >> place & 1 else -variable for place, variable in enumerate(self.outer)]
+        literals = literals_of(setting, self.outer)
         self.task.offer((yield from self.task.scorer.share(literals)), literals, ROUTE)
 
 
