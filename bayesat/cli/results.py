@@ -2,6 +2,7 @@
 
 from fractions import Fraction
 from math import inf
+from textwrap import wrap
 
 from bayesat.cli.output import number_text, print_table, seconds_text
 from bayesat.models.numbers import fraction_text, probability_text
@@ -12,6 +13,8 @@ from bayesat.problems.observed import NetworkProblem
 from bayesat.problems.result import Result
 
 _LONGEST_FRACTION = 60
+#: A longer status message is wrapped.
+_LINE = 120
 
 
 def print_result(result: Result) -> None:
@@ -29,7 +32,12 @@ def print_result(result: Result) -> None:
     facts = _facts(result)
     width = max(map(len, facts))
     for name, text in facts.items():
-        print(f"{name:<{width}}  {text}")
+        lines = (
+            wrap(text, _LINE - width - 2, break_long_words=False, break_on_hyphens=False)
+            if name == "Status"
+            else [text]
+        )
+        print(f"{name:<{width}}  " + f"\n{'':<{width}}  ".join(lines))
 
 
 def chosen(problem: Problem, assignment: Assignment | None) -> Assignment:
@@ -78,15 +86,16 @@ def _print_ranking(result: Result) -> None:
     """Where every answer sets the same variables, those after the first show only how they differ from it."""
     problem, first = result.problem, chosen(result.problem, result.top[0].assignment)
     alike = all(row.assignment.keys() == result.top[0].assignment.keys() for row in result.top) and len(first) > 4
+    figures = list(dict.fromkeys(name for row in result.top for name in row.details))
     rows = []
     for rank, row in enumerate(result.top, 1):
         own = chosen(problem, row.assignment)
         text = assignment_text(own, len(own))
         if alike and rank > 1:
             text = "as 1, but " + assignment_text({n: s for n, s in own.items() if first[n] != s}, len(own))
-        details = (number_text(figure, 6) for figure in row.details.values())
+        details = (number_text(row.details[name], 6) if name in row.details else "" for name in figures)
         rows.append([rank, text, *value_cells(problem, row.value).values(), *details])
-    headings = ["Rank", "Assignment", *value_cells(problem, None), *map(_heading, result.top[0].details)]
+    headings = ["Rank", "Assignment", *value_cells(problem, None), *map(_heading, figures)]
     print_table(headings, rows, text_columns=2)
 
 

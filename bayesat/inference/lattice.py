@@ -79,7 +79,7 @@ class Stack(NamedTuple):
 class Goal(NamedTuple):
     """What an explanation must do to be reported."""
 
-    #: The GBF to beat, or -1; then the last GBF reported.
+    #: The GBF to beat. Then, as last reported: the GBF, the prior and its complement, the posterior and its.
     values: Floats
     #: A tie passes with a smaller size than [0], or that size and a number up to [1]. [2] is the number last reported.
     marks: Ints
@@ -279,6 +279,8 @@ def _report(tables: Tables, shape: Shape, stack: Stack, goal: Goal, known: Known
     if goal.minimal and _has_better_neighbour(tables, shape, stack, depth, value, (1 + goal.worse) / 2):
         return False
     goal.values[1], goal.marks[2], stack.cursor[FOUND] = value, code, 1
+    goal.values[2], goal.values[3] = stack.prior[slot], stack.rest_prior[below]
+    goal.values[4], goal.values[5] = stack.posterior[slot], stack.rest_posterior[below]
     if goal.greedy:
         goal.values[0], goal.marks[0], goal.marks[1] = value, stack.size[below], code
     return True

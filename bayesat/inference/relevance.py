@@ -23,10 +23,18 @@ LEFT_OUT = -1
 MOST_EXACT_CELLS = 1 << 13
 
 
+class Masses(NamedTuple):
+    """Of an explanation and its complement: without the evidence, and with it. Each pair has a scale of its own."""
+
+    prior: Split
+    joint: Split
+
+
 class Scored(NamedTuple):
     states: Explanation
     #: ln GBF.
     value: float
+    masses: Masses
 
     @property
     def size(self) -> int:
@@ -38,16 +46,17 @@ def size_of(states: Explanation) -> int:
 
 
 def explanation_bytes(targets: int) -> int:
-    """What it takes to remember a figure about one explanation."""
-    return 250 + 8 * targets
+    """What it takes to remember one explanation with its figures."""
+    return 550 + 8 * targets
 
 
 def changed(states: Explanation, place: int, state: int) -> Explanation:
     return (*states[:place], state, *states[place + 1 :])
 
 
-def log_gbf(prior: Split, joint: Split) -> float | None:
+def log_gbf(masses: Masses) -> float | None:
     """None where the prior is 0 or 1. Zeros and infinities are structural: no mass is ever rounded to 0."""
+    prior, joint = masses
     if -inf in prior:
         return None
     return (joint.inside - joint.outside) - (prior.inside - prior.outside)

@@ -1,6 +1,7 @@
 """Most Relevant Explanation."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from fractions import Fraction
 from math import exp, inf, log
 from sys import float_info
 from typing import TYPE_CHECKING, Any
@@ -8,13 +9,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from bayesat.errors import InputError
-from bayesat.inference.rational import exact_probability
+from bayesat.inference.rational import exact_optimum
 from bayesat.models.graph import Ints
 from bayesat.problems.base import Assignment, Candidate, Exact, Value
 from bayesat.problems.observed import NetworkProblem
 
 if TYPE_CHECKING:
-    from bayesat.inference.summation import Split
+    from bayesat.inference.relevance import Masses
+    from bayesat.inference.summation import Limits
 
 
 def gbf_from_log(value: float) -> float:
@@ -64,7 +66,9 @@ class MRE(NetworkProblem):
         if size is not None and not 1 <= size <= len(self.target_variables):
             raise InputError(f"The size must be from 1 to {len(self.target_variables)}, the number of targets.")
         self.size = size
-        self._last_weighed: tuple[bytes, Split, Split] | None = None
+        #: The masses of the explanations last asked about, which `score` and `details` share.
+        self._weighed: dict[bytes, Masses] = {}
+        self._totals: tuple[Fraction, Fraction] | None = None
 
     @property
     def targets(self) -> tuple[str, ...]:
@@ -78,22 +82,24 @@ class MRE(NetworkProblem):
     def witness(self, candidate: Candidate) -> Assignment:
         return self.named(self.explanation(candidate))
 
-    def exact(self, candidate: Candidate) -> Exact | None:
+    def exact(self, candidate: Candidate, check: Callable[[], None] = lambda: None) -> Exact | None:
         states = self.explanation(candidate)
-        # Rows are used as written, so the network's total mass need not be exactly 1.
-        total = exact_probability(self.network, np.full(len(states), -1))
-        prior, evidence = exact_probability(self.network, states), exact_probability(self.network, self.observed)
+        total, evidence = self._exact_totals(check)
         if evidence == 0:
             raise InputError(NetworkProblem.infeasible_text)
-        if prior in (0, total):
+        if (prior := self._exact_mass(states, check)) in (0, total):
             return None
-        joint = exact_probability(self.network, self.with_evidence(states))
+        joint = self._exact_mass(self.with_evidence(states), check)
         return inf if joint == evidence else joint * (total - prior) / (prior * (evidence - joint))
+
+    def is_evidence_certain(self, check: Callable[[], None]) -> bool:
+        total, evidence = self._exact_totals(check)
+        return total == evidence
 
     def score(self, candidate: Candidate) -> float | None:
         from bayesat.inference.relevance import log_gbf
 
-        value = log_gbf(*self._weigh(candidate))
+        value = log_gbf(self.weigh(candidate))
         return None if value is None else gbf_from_log(value)
 
     def reported(self, exact: Exact) -> Value:
@@ -103,28 +109,29 @@ class MRE(NetworkProblem):
         """The prior and posterior; and ln GBF, where the GBF is finite but too large for a float."""
         from bayesat.inference.relevance import log_gbf
 
-        prior, joint = self._weigh(candidate)
+        prior, joint = masses = self.weigh(candidate)
         details = {"prior": exp(prior.inside - prior.total), "posterior": exp(joint.inside - joint.total)}
-        value = log_gbf(prior, joint)
+        value = log_gbf(masses)
         if value is not None and value < gbf_from_log(value) == inf:
             details["ln_gbf"] = value
         return details
 
-    def _weigh(self, candidate: Candidate) -> tuple["Split", "Split"]:
-        """The masses of an explanation and of its complement, without and with the evidence."""
-        from bayesat.inference.summation import log_split
+    def weigh(self, candidate: Candidate) -> "Masses":
+        from bayesat.inference.summation import DEFAULT_LIMITS
 
-        states, last = self.explanation(candidate), self._last_weighed
-        if last is None or last[0] != states.tobytes():
-            joint = log_split(self.network, self.observed, states)
-            if joint.total == -inf:
-                raise InputError(NetworkProblem.infeasible_text)
-            last = self._last_weighed = (
-                states.tobytes(),
-                log_split(self.network, np.full(len(states), -1), states),
-                joint,
-            )
-        return last[1:]
+        states = self.explanation(candidate)
+        if (masses := self._weighed.get(states.tobytes())) is None:
+            masses = self._sum_masses(states, DEFAULT_LIMITS)
+            self._weighed = {states.tobytes(): masses}
+        return masses
+
+    def rescore(self, answers: Sequence[tuple[Ints, "Masses"]], limits: "Limits") -> None:
+        """Sum the masses of a solver's answers afresh. Where the limits stop that, the solver's own stand."""
+        explanations = {states.tobytes(): states for states, _ in answers}
+        self._weighed = {states.tobytes(): masses for states, masses in answers}
+        for key, states in explanations.items():
+            limits.check()
+            self._weighed[key] = self._sum_masses(states, limits)
 
     def explanation(self, candidate: Candidate) -> Ints:
         """The candidate's states, checked to be on targets alone and of the right size."""
@@ -137,3 +144,22 @@ class MRE(NetworkProblem):
         if self.size not in (None, count):
             raise InputError(f"The explanation sets {count} targets, but the problem asks for {self.size}.")
         return states
+
+    def _sum_masses(self, states: Ints, limits: "Limits") -> "Masses":
+        from bayesat.inference.relevance import Masses
+        from bayesat.inference.summation import log_split
+
+        joint = log_split(self.network, self.observed, states, limits)
+        if joint.total == -inf:
+            raise InputError(NetworkProblem.infeasible_text)
+        return Masses(log_split(self.network, np.full(len(states), -1), states, limits), joint)
+
+    def _exact_totals(self, check: Callable[[], None]) -> tuple[Fraction, Fraction]:
+        """The network's mass, which need not be 1 since rows are used as written, and that of the evidence."""
+        if self._totals is None:
+            nothing = np.full_like(self.observed, -1)
+            self._totals = self._exact_mass(nothing, check), self._exact_mass(self.observed, check)
+        return self._totals
+
+    def _exact_mass(self, fixed: Ints, check: Callable[[], None]) -> Fraction:
+        return exact_optimum(self.network, fixed, (), check)[0]

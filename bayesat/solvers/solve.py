@@ -1,12 +1,14 @@
 """The way in to every solver: run it under a budget, then rescore what it found."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from numbers import Real
 from typing import Any
 
 from bayesat.errors import InputError, LimitError
 from bayesat.problems.base import Problem
+from bayesat.problems.marginal_map import MarginalMAP
+from bayesat.problems.mre import MRE
 from bayesat.problems.result import Ranked, Result, Status
 from bayesat.solvers.choice import Choice, choose
 from bayesat.solvers.run import Budget, OutOfBudgetError, Run
@@ -15,6 +17,10 @@ from bayesat.solvers.threshold import decide
 DEFAULT_MEMORY_GB = 4.0
 #: The share of the memory setting that solvers may plan to fill. Python and the libraries need the rest.
 _USABLE_MEMORY = 0.7
+_DOMINATED = (
+    "every other explanation is dominated, which means that dropping some of its targets gives at least the same GBF,"
+    " or adding some gives a higher one. To rank single targets instead, add --size 1."
+)
 
 
 def solve(
@@ -93,6 +99,7 @@ def _result(run: Run, label: str, answer: bool | None, interrupted: bool, obstac
     if value is not None and bound is not None and run.better(value, bound):
         bound = value
     ranked = (Ranked(problem.witness(row), problem.score(row) or 0, problem.details(row)) for row in run.ranking)
+    details = problem.details(run.best) if found else {}
     return Result(
         problem=problem,
         status=status,
@@ -108,9 +115,9 @@ def _result(run: Run, label: str, answer: bool | None, interrupted: bool, obstac
         evaluations=run.evaluations,
         improvements=tuple(run.improvements),
         top=tuple(ranked),
-        details={**(problem.details(run.best) if found else {}), **run.counts},
+        details={**details, **run.counts},
         interrupted=interrupted,
-        message=_message(run, status, interrupted) + obstacle,
+        message=_message(run, status, interrupted) + _omissions(run, status, answer, details) + obstacle,
     )
 
 
@@ -125,3 +132,16 @@ def _message(run: Run, status: Status, interrupted: bool) -> str:
     if status == "feasible":
         return f"{prefix}This is the best answer found; it is not proved optimal."
     return f"{prefix}Proved optimal."
+
+
+def _omissions(run: Run, status: Status, answer: bool | None, details: Mapping[str, float]) -> str:
+    """Why a result holds less than was asked for."""
+    problem, notes = run.problem, []
+    if status == "optimal" and run.top is not None and len(run.ranking) < run.top:
+        notes.append(f"The list has {len(run.ranking)} of the {run.top} asked for:")
+        notes.append(_DOMINATED if isinstance(problem, MRE) and not problem.size else "no other answer is feasible.")
+    if isinstance(problem, MarginalMAP) and run.best is not None and not details:
+        notes.append("The posterior is left out: it needs P(e), which takes longer (try `bayesat solve evidence`).")
+    if status == "optimal" and problem.threshold is not None and answer is None:
+        notes.append("The threshold was not decided: exact arithmetic was stopped, or is out of reach.")
+    return "".join(f" {note}" for note in notes)

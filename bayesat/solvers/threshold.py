@@ -9,6 +9,7 @@ from bayesat.inference.rational import exact_optimum
 from bayesat.problems.base import Problem
 from bayesat.problems.marginal_map import MarginalMAP
 from bayesat.problems.mpe import MPE
+from bayesat.problems.mre import MRE
 from bayesat.solvers.catalogue import find_solver
 from bayesat.solvers.run import TOLERANCE, OutOfBudgetError, Run
 
@@ -22,6 +23,8 @@ def decide(problem: Problem, run: Run) -> bool | None:
     if problem.accepts(None):
         return True
     try:
+        if isinstance(problem, MRE) and _is_close_call(problem, run):
+            return _decide_on_lattice(problem, run)
         if run.best is not None and _witness_passes(problem, run):
             return True
         if run.proved and (run.best is None or run.proved_exactly):
@@ -35,6 +38,24 @@ def decide(problem: Problem, run: Run) -> bool | None:
     except (LimitError, OutOfBudgetError):
         pass
     return None
+
+
+def _is_close_call(problem: MRE, run: Run) -> bool:
+    score = None if run.best is None or run.exact is not None else problem.score(run.best)
+    return score is not None and abs(_margin(problem, score)) <= 2 * TOLERANCE
+
+
+def _decide_on_lattice(problem: MRE, run: Run) -> bool | None:
+    from bayesat.solvers.exact.relevance.close_call import decide_close_call
+
+    try:
+        return decide_close_call(problem, run)
+    except LimitError:
+        if not run.proved:
+            raise
+    # Enumeration minds neither wide networks nor many ties.
+    _solve_exactly(problem, run)
+    return problem.accepts(run.exact)
 
 
 def _witness_passes(problem: Problem, run: Run) -> bool:

@@ -9,10 +9,11 @@ from bayesat.inference.decoding import decode, least_cost
 from bayesat.inference.mixed import max_sum, summed_to
 from bayesat.inference.ordering import best_order, min_fill
 from bayesat.inference.summation import Limits, mask_of, relevant_part
-from bayesat.models.graph import Ints
+from bayesat.models.graph import Bools, Ints
 from bayesat.problems.marginal_map import MarginalMAP
 from bayesat.solvers.exact.mpe_search import Rounds
 from bayesat.solvers.exact.query_search import search_query
+from bayesat.solvers.rescoring import query_rescored
 from bayesat.solvers.run import Run
 
 #: Up to this many cells, elimination is quicker than anything else; and so is summing out all but the query.
@@ -20,26 +21,37 @@ _NARROW = 1 << 22
 
 
 def auto(problem: MarginalMAP, run: Run) -> None:
-    part = relevant_part(problem.network, problem.observed, problem.query_variables)
-    order = min_fill(part.graph, last=mask_of(len(problem.network), problem.query_variables))
-    if order.cells <= min(_NARROW, run.memory / 32):
-        _eliminate(problem, run, part, order.variables, Limits(inf, run.check))
-    else:
-        branch_and_bound(problem, run)
+    part, query = _prepared(problem)
+    order = min_fill(part.graph, last=query)
+    with query_rescored(problem, run):
+        if order.cells <= min(_NARROW, run.memory / 32):
+            _eliminate(run, part, query, order.variables, Limits(inf, run.check))
+        else:
+            _search(problem, run, part, query)
 
 
 def elimination(problem: MarginalMAP, run: Run) -> None:
-    part = relevant_part(problem.network, problem.observed, problem.query_variables)
-    order = best_order(part.graph, last=mask_of(len(problem.network), problem.query_variables), check=run.check)
-    _eliminate(problem, run, part, order.variables, Limits(run.memory, run.check))
+    part, query = _prepared(problem)
+    order = best_order(part.graph, last=query, check=run.check)
+    with query_rescored(problem, run):
+        _eliminate(run, part, query, order.variables, Limits(run.memory, run.check))
 
 
 def branch_and_bound(problem: MarginalMAP, run: Run) -> None:
+    with query_rescored(problem, run):
+        _search(problem, run, *_prepared(problem))
+
+
+def _prepared(problem: MarginalMAP) -> tuple[Conditioned, Bools]:
+    """The part of the network that bears on the query, and which variables the query holds."""
+    network, variables = problem.network, problem.query_variables
+    return relevant_part(network, problem.observed, variables), mask_of(len(network), variables)
+
+
+def _search(problem: MarginalMAP, run: Run, part: Conditioned, query: Bools) -> None:
     """Where the other variables can be summed out first, what is left is an MPE problem, for AND/OR search."""
-    part = relevant_part(problem.network, problem.observed, problem.query_variables)
     if part.impossible:
         return run.prove("presolve")
-    query = mask_of(len(problem.network), problem.query_variables)
     rest = summed_to(part.graph, query, Limits(run.memory, run.check), _NARROW)
     if rest is None:
         return search_query(problem, run)
@@ -49,8 +61,7 @@ def branch_and_bound(problem: MarginalMAP, run: Run) -> None:
     run.prove(rounds.route)
 
 
-def _eliminate(problem: MarginalMAP, run: Run, part: Conditioned, order: Ints, limits: Limits) -> None:
-    query = mask_of(len(problem.network), problem.query_variables)
+def _eliminate(run: Run, part: Conditioned, query: Bools, order: Ints, limits: Limits) -> None:
     plan = max_sum(part.graph, order, query, limits)
     run.evaluations += 1
     if least_cost(plan) < inf:

@@ -18,6 +18,7 @@ from bayesat.inference.summation import FEW_CELLS, Limits, log_probability, mask
 from bayesat.models.graph import FactorGraph, Floats, Ints, starts_of
 from bayesat.names import match
 from bayesat.problems.marginal_map import MarginalMAP
+from bayesat.solvers.rescoring import query_rescored
 from bayesat.solvers.run import Run
 
 #: Without a budget a search takes this many steps.
@@ -35,7 +36,17 @@ _MOST_REMEMBERED = 100_000
 
 def hill_climbing(problem: MarginalMAP, run: Run, start: str = "mpe", steps: int | None = None) -> None:
     """Take the best single change while it improves; from a peak, take a few random ones and climb again."""
-    walker = _Walker(problem, run, start)
+    with query_rescored(problem, run):
+        _climb(_Walker(problem, run, start), steps)
+
+
+def tabu(problem: MarginalMAP, run: Run, start: str = "mpe", steps: int | None = None) -> None:
+    """Take the best single change that leads to an assignment not visited before, even for the worse."""
+    with query_rescored(problem, run):
+        _roam(_Walker(problem, run, start), steps, min(_MOST_REMEMBERED, run.memory / 200))
+
+
+def _climb(walker: "_Walker", steps: int | None) -> None:
     for values, here in walker.steps(steps):
         if values.max() > here + _LEAST_GAIN:
             walker.move(int(values.argmax()))
@@ -44,14 +55,12 @@ def hill_climbing(problem: MarginalMAP, run: Run, start: str = "mpe", steps: int
                 walker.move(slot)
 
 
-def tabu(problem: MarginalMAP, run: Run, start: str = "mpe", steps: int | None = None) -> None:
-    """Take the best single change that leads to an assignment not visited before, even for the worse."""
-    walker = _Walker(problem, run, start)
+def _roam(walker: "_Walker", steps: int | None, most_remembered: float) -> None:
     # An assignment is remembered by the exclusive or of a random key for each of its states.
     keys = walker.random.integers(1 << 62, size=len(walker.owners))
     visited: set[int] = set()
     for values, _ in walker.steps(steps):
-        if len(visited) >= min(_MOST_REMEMBERED, run.memory / 200):
+        if len(visited) >= most_remembered:
             visited.clear()
         visited.add(key := int(np.bitwise_xor.reduce(keys[walker.slots])))
         reached = key ^ keys ^ keys[walker.slots][walker.owners]

@@ -13,6 +13,7 @@ from bayesat.solvers.exact.relevance.block import Quest
 from bayesat.solvers.exact.relevance.judge import Judge
 from bayesat.solvers.exact.relevance.walk import Walk
 from bayesat.solvers.local.lattice_climb import Climber
+from bayesat.solvers.rescoring import closed_by
 from bayesat.solvers.run import Budget, Run
 
 _SEARCHES = ("forward", "forward-backward", "partial-exhaustive", "backward")
@@ -64,7 +65,8 @@ def search_path(problem: MRE, search: str = "forward", start: str | Mapping[str,
     [{}, {'A': 'defective'}]
     """
     search, run = match(search, _SEARCHES, "search"), Run(problem, Budget(), 0, 1, _PATH_MEMORY)
-    climber = _search(problem, run, search, start or ("pivots" if search == "backward" else "empty"), traced=True)
+    climber = Climber(Judge(problem, run), traced=True)
+    _climb(climber, search, start or ("pivots" if search == "backward" else "empty"))
 
     def shown(states: Explanation, scored: Scored | None) -> tuple[Assignment, float | None]:
         return problem.named(climber.judge.spread(states)), None if scored is None else gbf_from_log(scored.value)
@@ -78,9 +80,14 @@ def search_path(problem: MRE, search: str = "forward", start: str | Mapping[str,
     return SearchPath(steps, None if best is None else shown(best.states, best)[0], run.evaluations)
 
 
-def _search(problem: MRE, run: Run, search: str, start: str | Mapping[str, Any], traced: bool = False) -> Climber:
+def _search(problem: MRE, run: Run, search: str, start: str | Mapping[str, Any]) -> None:
     judge = Judge(problem, run)
-    climber = Climber(judge, traced=traced)
+    with closed_by(run, judge.rescore):
+        _climb(Climber(judge), search, start)
+
+
+def _climb(climber: Climber, search: str, start: str | Mapping[str, Any]) -> None:
+    judge = climber.judge
     if search == "backward":
         ends = [climber.climb(_given_start(climber, start), "backward")]
     else:
@@ -91,7 +98,6 @@ def _search(problem: MRE, run: Run, search: str, start: str | Mapping[str, Any],
         _settle(climber, [climber.climb(best.states, "backward")])
     elif best is not None and search == "partial-exhaustive":
         _exhaust(climber, best)
-    return climber
 
 
 def _settle(climber: Climber, ends: list[Explanation]) -> Scored | None:

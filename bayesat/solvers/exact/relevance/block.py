@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from bayesat.inference import lattice
-from bayesat.inference.relevance import LEFT_OUT, Explanation, Scored, size_of
-from bayesat.inference.summation import log_table
+from bayesat.inference.relevance import LEFT_OUT, Explanation, Masses, Scored, size_of
+from bayesat.inference.summation import Split, log_table
 from bayesat.models.graph import Floats, Ints
 from bayesat.problems.mre import gbf_from_log
 from bayesat.solvers.exact.relevance.judge import Judge
@@ -92,8 +92,8 @@ class Block:
             over = lattice.advance(self._tables, sums, shape, stack, goal, known, _SLICE, most)
             quest.count(judge, int(stack.cursor[lattice.SCORED]))
             if stack.cursor[lattice.FOUND]:
-                value = float(goal.values[1])
-                yield Scored(self._explanation(int(goal.marks[2])), log(value) if value else -inf)
+                value, *logs = map(_log, goal.values[1:].tolist())
+                yield Scored(self._explanation(int(goal.marks[2])), value, Masses(Split(*logs[:2]), Split(*logs[2:])))
 
     def extremes(self) -> tuple[float, float]:
         """ln of the largest ratio of posterior to prior; and of the least 1 - posterior of an uncertain state."""
@@ -104,7 +104,7 @@ class Block:
             if np.count_nonzero(prior.sum(axis=1)) > 1:
                 least = min(least, np.sort(posterior.sum(axis=1))[:-1].sum())
             prior, posterior = prior.sum(axis=0), posterior.sum(axis=0)
-        return log(ratio), log(least) if least else -inf
+        return log(ratio), _log(least)
 
     def _normalise(self, table: Floats, side: int) -> None:
         """Turn log masses into probabilities, in place."""
@@ -150,7 +150,7 @@ class Block:
         judge = self._judge
         required = [depth for depth, place in enumerate(self._places) if LEFT_OUT not in quest.options[place]]
         return lattice.Goal(
-            values=np.zeros(2),
+            values=np.zeros(6),
             marks=np.zeros(3, np.int64),
             tied=1 + (-judge.margin if judge.exact else judge.margin),
             worse=1 - judge.margin,
@@ -186,7 +186,7 @@ class Block:
 
     def _add_known(self, known: lattice.Known, more: list[Scored]) -> lattice.Known:
         inner, outer = [], []
-        for states, value in more:
+        for states, value, _ in more:
             bits = sum(1 << (bit + states[place]) for place, bit in self._first_bit.items() if states[place] >= 0)
             decided = [
                 pair for place, pair in enumerate(zip(states, self._node, strict=True)) if place not in self._weights
@@ -196,6 +196,10 @@ class Block:
             if all(ours in (LEFT_OUT, its) for its, ours in decided):
                 outer.append((bits, _linear(value)))
         return lattice.Known(*_appended(*known[:2], inner), *_appended(*known[2:], outer))
+
+
+def _log(value: float) -> float:
+    return log(value) if value else -inf
 
 
 def _linear(value: float) -> float:

@@ -10,6 +10,7 @@ from bayesat.errors import InputError
 from bayesat.inference.relevance import (
     LEFT_OUT,
     Explanation,
+    Masses,
     Ranking,
     Scored,
     Shares,
@@ -31,6 +32,7 @@ class Judge(Ranking):
         self.empty: Explanation = (LEFT_OUT,) * len(self.cardinalities)
         self.unobserved = np.full_like(problem.observed, -1)
         self.best: Scored | None = None
+        self._listed: list[Scored] = []
 
     @cached_property
     def priors(self) -> Shares:
@@ -50,8 +52,8 @@ class Judge(Ranking):
     def score(self, states: Explanation, near: Explanation) -> Scored | None:
         """None for an inadmissible explanation. `near` is at most a step away; its neighbours then come cheaply."""
         joint = self.posteriors.split(states, near)
-        value = log_gbf(self.priors.split(states, near), joint)
-        return None if value is None else Scored(states, value)
+        value = log_gbf(masses := Masses(self.priors.split(states, near), joint))
+        return None if value is None else Scored(states, value, masses)
 
     def singles(self) -> list[Scored]:
         """The admissible explanations that set one target."""
@@ -66,6 +68,15 @@ class Judge(Ranking):
             if not self.run.offer(states, gbf_from_log(scored.value)):
                 # The run keeps the first of equal floats, but the order of explanations is finer.
                 self.run.best = states
+
+    def rank(self, listed: Sequence[Scored]) -> None:
+        """Make these the run's list of the best."""
+        self._listed = list(listed)
+        self.run.ranking = [self.spread(scored.states) for scored in listed]
+
+    def rescore(self, limits: Limits) -> None:
+        answers = [scored for scored in (self.best, *self._listed) if scored is not None]
+        self.problem.rescore([(self.spread(scored.states), scored.masses) for scored in answers], limits)
 
     def count_calls(self, calls: int) -> None:
         self.run.counts["calls"] = self.run.counts.get("calls", 0) + calls

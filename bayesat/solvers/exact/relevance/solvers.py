@@ -10,16 +10,21 @@ from bayesat.solvers.exact.relevance.judge import Judge
 from bayesat.solvers.exact.relevance.minimal import rankings
 from bayesat.solvers.exact.relevance.walk import PART_CELLS, Walk
 from bayesat.solvers.local.lattice_climb import Climber
+from bayesat.solvers.rescoring import closed_by
 from bayesat.solvers.run import OutOfBudgetError, Run
 
 
 def exhaustive(problem: MRE, run: Run) -> None:
     """The systematic search of Lim and Yuan, which scores every explanation."""
-    _search(Judge(problem, run), prune=False)
+    judge = Judge(problem, run)
+    with closed_by(run, judge.rescore):
+        _search(judge, prune=False)
 
 
 def branch_and_bound(problem: MRE, run: Run) -> None:
-    _search(Judge(problem, run), prune=True)
+    judge = Judge(problem, run)
+    with closed_by(run, judge.rescore):
+        _search(judge, prune=True)
 
 
 def _search(judge: Judge, prune: bool) -> None:
@@ -40,19 +45,19 @@ def _search(judge: Judge, prune: bool) -> None:
             run.tighten(gbf_from_log(gbf_ceiling(*walk.root.extremes(), judge.margin)))
         raise
     finally:
-        if run.top is not None and run.best is not None:
-            run.ranking = [run.best]
+        if run.top is not None and judge.best is not None:
+            judge.rank([judge.best])
     if run.top is not None and judge.best is not None:
         # `optimal` vouches for the whole list, so until that is complete only the bound says that its head is best.
         run.tighten(gbf_from_log(judge.best.value))
         for minimal in rankings(judge, walk, judge.best, run.top):
-            run.ranking = [judge.spread(scored.states) for scored in minimal]
+            judge.rank(minimal)
     run.prove()
 
 
 def _bound_from_network(judge: Judge, places: list[int]) -> None:
     """An admissible explanation has a state whose prior is not 1, and is no more probable than that state."""
-    rest = min((judge.posteriors.split(states, judge.empty).outside for states, _ in judge.singles()), default=0.0)
+    rest = min((single.masses.joint.outside for single in judge.singles()), default=0.0)
     judge.run.tighten(gbf_from_log(gbf_ceiling(ratio_ceiling(judge, judge.empty, places), rest, judge.margin)))
 
 
