@@ -1,4 +1,7 @@
-"""The one way to compile a kernel: cached on disk, free of the GIL, and off the solving clock."""
+"""The one way to compile a kernel: cached on disk, free of the GIL, and off the solving clock.
+
+Kernels are lean: Python makes all their arrays. Without reference counting they compile and run markedly faster.
+"""
 
 import os
 import sys
@@ -20,38 +23,23 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 integer = cast(Callable[[Any], int], numba.int64)
 
 
-def kernel(function: Function, **options: Any) -> Function:
+def lean_kernel(function: Function) -> Function:
     """Compile a function that Python calls. It should return within some tens of milliseconds, or Ctrl-C waits."""
     folder = _cache_folder(function.__module__)
     previous, numba.config.CACHE_DIR = numba.config.CACHE_DIR, folder  # type: ignore[attr-defined]
     try:
-        return _compiled(function, cache=bool(folder), **options)
+        return _compiled(function, cache=bool(folder))
     finally:
         numba.config.CACHE_DIR = previous  # type: ignore[attr-defined]
 
 
-def helper(function: Function) -> Function:
-    """Compile a function that only kernels call. It needs no Python wrapper, which is much of the compile time."""
-    return _compiled(function, no_cpython_wrapper=True)
-
-
-def inline(function: Function) -> Function:
-    """A helper for inner loops: inlining spares the copying and reference counting of its arrays."""
-    return _compiled(function, no_cpython_wrapper=True, inline="always")
-
-
-def lean_kernel(function: Function) -> Function:
-    """A kernel that makes no arrays. Without reference counting it compiles and runs markedly faster."""
-    return kernel(function, _nrt=False)
-
-
 def lean(function: Function) -> Function:
-    """A helper that makes no arrays, inlined by LLVM."""
-    return _compiled(function, no_cpython_wrapper=True, forceinline=True, _nrt=False)
+    """Compile a function that only kernels call. It is inlined, and needs no Python wrapper."""
+    return _compiled(function, no_cpython_wrapper=True, forceinline=True)
 
 
 def _compiled(function: Function, **options: Any) -> Function:
-    options.update(nogil=True, error_model="numpy", no_cfunc_wrapper=True)
+    options.update(nogil=True, error_model="numpy", no_cfunc_wrapper=True, _nrt=False)
     return cast(Function, numba.njit(**options)(function))
 
 

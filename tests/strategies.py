@@ -48,7 +48,8 @@ def random_evidence(rng, network, share=0.3):
     return {name: rng.choice(states) for name, states in pairs if rng.random() < share}
 
 
-rngs = st.integers(0, 2**32).map(random.Random)
+# A small pool, since hypothesis mixes constants from whatever modules are loaded into a wide range of integers.
+rngs = st.integers(0, 199).map(random.Random)
 
 
 def grid_network(rng, side, states=2, zeros=0.0):

@@ -29,7 +29,8 @@ def solve_model(clauses: WeightedClauses, channel: Channel) -> bool:
 
     # The stratified solver needs soft clauses, and gains nothing where all weigh the same. Its default rule leaves
     # a network's many different weights in one stratum; "full" also splits them into clusters.
-    strata = {"blo": "full"} if len(set(formula.wght)) > 1 else {}
+    # That rule averages weights in floats, so huge ones do without it.
+    strata = {"blo": "full" if sum(formula.wght) < 1e300 else "div"} if len(set(formula.wght)) > 1 else {}
 
     class Solver(RC2Stratified if strata else RC2):  # type: ignore[misc]
         def _call_oracle(self, assumptions: Sequence[int] = (), expect_interrupt: bool = False) -> bool | None:
