@@ -79,7 +79,7 @@ class Stack(NamedTuple):
 class Goal(NamedTuple):
     """What an explanation must do to be reported."""
 
-    #: The GBF to beat. Then, as last reported: the GBF, the prior and its complement, the posterior and its.
+    #: The GBF to beat. Then those of the last report: its GBF, prior, 1 - prior, posterior and 1 - posterior.
     values: Floats
     #: A tie passes with a smaller size than [0], or that size and a number up to [1]. [2] is the number last reported.
     marks: Ints

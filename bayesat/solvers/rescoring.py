@@ -6,6 +6,7 @@ ready, and a sum that would overrun the time limit costs the check but not the a
 
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
+from dataclasses import replace
 
 from bayesat import clock
 from bayesat.errors import LimitError
@@ -39,8 +40,11 @@ def closed_by(run: Run, rescore: Callable[[Limits], None]) -> Iterator[None]:
         raise
     finally:
         if run.best is not None:
+            began = clock.now()
             with suppress(OutOfBudgetError, LimitError):
                 rescore(closing_limits(run, hurried=hurried or run.cancelled))
+            # As for every other problem, `seconds` is the search alone, which keeps comparisons fair.
+            run.budget = replace(run.budget, started=run.budget.started + clock.now() - began)
 
 
 def query_rescored(problem: MarginalMAP, run: Run) -> AbstractContextManager[None]:

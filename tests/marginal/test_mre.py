@@ -11,10 +11,10 @@ import pytest
 from hypothesis import given, settings
 
 from bayesat import MRE, InputError, Network, Node, load, solve
-from bayesat.inference import relevance
 from bayesat.inference.summation import log_table
 from bayesat.models.builtin import asia, circuit
 from bayesat.solvers import oracle
+from bayesat.solvers.exact.relevance import ranking
 from tests.marginal.networks import chain_of_faults, many_symptoms, random_mre, two_causes
 from tests.strategies import random_markov_network, rngs
 
@@ -26,7 +26,7 @@ MEMORIES = [4, 1e-6]
 @contextmanager
 def floats_alone():
     """Small networks are treated as large ones are."""
-    with patch.object(relevance, "MOST_EXACT_CELLS", 0):
+    with patch.object(ranking, "MOST_EXACT_CELLS", 0):
         yield
 
 

@@ -10,10 +10,9 @@ from bayesat.names import match
 from bayesat.problems.base import Assignment
 from bayesat.problems.mre import MRE, gbf_from_log
 from bayesat.solvers.exact.relevance.block import Quest
-from bayesat.solvers.exact.relevance.judge import Judge
+from bayesat.solvers.exact.relevance.judge import Judge, judging
 from bayesat.solvers.exact.relevance.walk import Walk
 from bayesat.solvers.local.lattice_climb import Climber
-from bayesat.solvers.rescoring import closed_by
 from bayesat.solvers.run import Budget, Run
 
 _SEARCHES = ("forward", "forward-backward", "partial-exhaustive", "backward")
@@ -81,8 +80,7 @@ def search_path(problem: MRE, search: str = "forward", start: str | Mapping[str,
 
 
 def _search(problem: MRE, run: Run, search: str, start: str | Mapping[str, Any]) -> None:
-    judge = Judge(problem, run)
-    with closed_by(run, judge.rescore):
+    with judging(problem, run) as judge:
         _climb(Climber(judge), search, start)
 
 

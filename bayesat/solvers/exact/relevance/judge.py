@@ -1,6 +1,7 @@
 """What every MRE solver needs: scores, their order, and a way to hand an explanation to the run."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 from math import inf
 
@@ -11,7 +12,6 @@ from bayesat.inference.relevance import (
     LEFT_OUT,
     Explanation,
     Masses,
-    Ranking,
     Scored,
     Shares,
     changed,
@@ -22,6 +22,8 @@ from bayesat.inference.summation import Limits
 from bayesat.models.graph import Ints
 from bayesat.problems.mre import MRE, gbf_from_log
 from bayesat.problems.observed import NetworkProblem
+from bayesat.solvers.exact.relevance.ranking import Ranking
+from bayesat.solvers.rescoring import closed_by
 from bayesat.solvers.run import Run
 
 
@@ -90,3 +92,11 @@ class Judge(Ranking):
     def _shares(self, fixed: Ints) -> Shares:
         limits = self.limits._replace(memory=self.limits.memory / 2)
         return Shares(self.problem.network, fixed, self.problem.target_variables, limits)
+
+
+@contextmanager
+def judging(problem: MRE, run: Run) -> Iterator[Judge]:
+    """A judge for one search, whose answers are rescored however that ends."""
+    judge = Judge(problem, run)
+    with closed_by(run, judge.rescore):
+        yield judge

@@ -6,24 +6,21 @@ from bayesat.inference.relevance import Explanation, changed
 from bayesat.problems.mre import MRE, gbf_from_log
 from bayesat.solvers.exact.relevance.block import Quest
 from bayesat.solvers.exact.relevance.ceiling import gbf_ceiling, ratio_ceiling
-from bayesat.solvers.exact.relevance.judge import Judge
+from bayesat.solvers.exact.relevance.judge import Judge, judging
 from bayesat.solvers.exact.relevance.minimal import rankings
 from bayesat.solvers.exact.relevance.walk import PART_CELLS, Walk
 from bayesat.solvers.local.lattice_climb import Climber
-from bayesat.solvers.rescoring import closed_by
 from bayesat.solvers.run import OutOfBudgetError, Run
 
 
 def exhaustive(problem: MRE, run: Run) -> None:
     """The systematic search of Lim and Yuan, which scores every explanation."""
-    judge = Judge(problem, run)
-    with closed_by(run, judge.rescore):
+    with judging(problem, run) as judge:
         _search(judge, prune=False)
 
 
 def branch_and_bound(problem: MRE, run: Run) -> None:
-    judge = Judge(problem, run)
-    with closed_by(run, judge.rescore):
+    with judging(problem, run) as judge:
         _search(judge, prune=True)
 
 
