@@ -5,7 +5,7 @@ from math import inf
 from textwrap import wrap
 
 from bayesat.cli.output import number_text, print_table, seconds_text
-from bayesat.models.numbers import fraction_text, probability_text
+from bayesat.models.numbers import fraction_text, ln, probability_text
 from bayesat.names import listing
 from bayesat.problems.base import Assignment, Problem, Value
 from bayesat.problems.boolean import Sat
@@ -26,7 +26,9 @@ def print_result(result: Result) -> None:
     if result.top:
         _print_ranking(result)
     elif assignment := chosen(problem, result.assignment):
-        print_table(["Variable", "State"], ((name, _state_text(s)) for name, s in assignment.items()), text_columns=2)
+        # Not through rich, which takes longer to lay out thousands of rows than the solver takes to find them.
+        longest = max(map(len, assignment))
+        print("\n".join(f"{name:<{longest}} = {_state_text(state)}" for name, state in assignment.items()))
     if result.top or assignment:
         print()
     facts = _facts(result)
@@ -67,6 +69,8 @@ def _facts(result: Result) -> dict[str, str]:
     facts = {"Status": f"{result.status}. {result.message}"}
     if result.value is not None and not isinstance(problem, Sat) and not result.top:
         facts |= value_cells(problem, result.value)
+        if result.exact and not problem.logarithmic and 0 < result.exact < 1e-300:
+            facts[problem.value_name] = probability_text(ln(result.exact))
         if isinstance(result.exact, Fraction) and len(exact := fraction_text(result.exact)) <= _LONGEST_FRACTION:
             facts["Exactly"] = exact
         facts |= {_heading(name): number_text(figure, 6) for name, figure in result.details.items()}

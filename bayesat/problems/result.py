@@ -26,11 +26,11 @@ class Ranked(NamedTuple):
     details: Mapping[str, float]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Result(Displayed):
     """`optimal` and `infeasible` are proved. `feasible` has a witness but no proof; `unknown` has neither."""
 
-    problem: Problem = field(repr=False, compare=False)
+    problem: Problem = field(compare=False)
     status: Status
     assignment: Assignment | None = None
     #: The assignment's value, recomputed on the caller's own problem.
@@ -40,22 +40,30 @@ class Result(Displayed):
     #: Whether some assignment passes the threshold; None without a threshold, or where that is still open.
     answer: bool | None = None
     #: The value as a fraction, on the threshold's scale, where it was computed.
-    exact: Exact | None = field(default=None, repr=False)
+    exact: Exact | None = None
     #: Whether the proof used exact arithmetic throughout, so that no tolerance applies.
-    proved_exactly: bool = field(default=False, repr=False)
+    proved_exactly: bool = False
     solver: str = ""
     #: The method inside the solver that gave the answer.
-    route: str = field(default="", repr=False)
-    seconds: float = field(default=0.0, repr=False)
-    evaluations: int = field(default=0, repr=False)
-    improvements: tuple[Improvement, ...] = field(default=(), repr=False)
+    route: str = ""
+    seconds: float = 0.0
+    evaluations: int = 0
+    improvements: tuple[Improvement, ...] = ()
     #: The best answers in order, where `top` was given.
-    top: tuple[Ranked, ...] = field(default=(), repr=False)
+    top: tuple[Ranked, ...] = ()
     #: Further figures, such as an explanation's prior and posterior.
-    details: Mapping[str, float] = field(default_factory=dict, repr=False)
-    interrupted: bool = field(default=False, repr=False)
+    details: Mapping[str, float] = field(default_factory=dict)
+    interrupted: bool = False
     #: What the status means here, in plain words.
-    message: str = field(default="", repr=False)
+    message: str = ""
+
+    def __repr__(self) -> str:
+        # Python refuses to print very long integers, and a model count can be one.
+        value, bound = (None if number is None else fraction_text(number) for number in (self.value, self.bound))
+        return (
+            f"Result(status={self.status!r}, assignment={self.assignment!r}, value={value}, bound={bound}, "
+            f"answer={self.answer}, solver={self.solver!r})"
+        )
 
     @property
     def probability(self) -> float | None:

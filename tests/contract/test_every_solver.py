@@ -6,7 +6,7 @@ import random
 import signal
 import threading
 import time
-from functools import cache
+from contextlib import suppress
 
 import psutil
 import pytest
@@ -25,16 +25,39 @@ def attempt(problem, solver, **settings):
     return solve(problem, solver.name, **settings)
 
 
-@cache
-def long_task(kind, solver):
-    """A problem that the solver takes on, and cannot finish within the limit."""
+def with_ctrl_c(problem, solver):
+    """A real SIGINT arrives soon after the start. It is dropped if the solver has finished by then."""
+    runs, timer = [], threading.Timer(LIMIT / 4, os.kill, (os.getpid(), signal.SIGINT))
+
+    def start(run):
+        runs.append(run)
+        timer.start()
+
+    def interrupt(*_):
+        if runs and not runs[0].cancelled:
+            raise KeyboardInterrupt
+
+    # Python drops a Ctrl-C that lands in a garbage-collection callback, and hypothesis installs one.
+    gc.callbacks.clear()
+    previous = signal.signal(signal.SIGINT, interrupt)
+    try:
+        return attempt(problem, solver, time_limit=20, threads=2, watch=start)
+    finally:
+        runs.clear()
+        timer.join()
+        signal.signal(signal.SIGINT, previous)
+
+
+def cut_short(kind, solver):
+    """The results of a time limit and of Ctrl-C, on the first problem that the solver takes on and cannot finish."""
     for problem in hard_problems(kind):
-        try:
-            result = attempt(problem, solver, time_limit=LIMIT, threads=2)
-        except LimitError:
-            continue
-        if result.status in ("feasible", "unknown") and result.seconds >= LIMIT:
-            return problem, result
+        with suppress(LimitError):
+            limited = attempt(problem, solver, time_limit=LIMIT, threads=2)
+            if limited.status in ("feasible", "unknown") and limited.seconds >= LIMIT:
+                interrupted = with_ctrl_c(problem, solver)
+                assert interrupted.seconds < PROMPT
+                if interrupted.interrupted:
+                    return limited, interrupted
     return pytest.fail(f"no instance keeps {solver.name} busy")
 
 
@@ -52,22 +75,13 @@ def outcome(result):
 
 @pytest.mark.parametrize(("kind", "solver"), ROWS)
 def test_time_limit_and_ctrl_c(kind, solver):
-    # Python drops a Ctrl-C that lands in a garbage-collection callback, and hypothesis installs one.
-    gc.callbacks.clear()
     before = set(threading.enumerate()), set(psutil.Process().children())
-    problem, limited = long_task(kind, solver)
+    limited, interrupted = cut_short(kind, solver)
     assert limited.seconds < LIMIT + PROMPT
-    assert_nothing_is_left(*before)
-
-    def press_ctrl_c(run):
-        threading.Timer(LIMIT / 4, os.kill, (os.getpid(), signal.SIGINT)).start()
-
-    interrupted = attempt(problem, solver, time_limit=60, threads=2, watch=press_ctrl_c)
-    assert interrupted.interrupted and interrupted.seconds < PROMPT
     assert_nothing_is_left(*before)
     for result in (limited, interrupted):
         if result.value is not None and result.bound is not None:
-            assert result.bound >= result.value if problem.maximise else result.bound <= result.value
+            assert result.bound >= result.value if result.problem.maximise else result.bound <= result.value
 
 
 @pytest.mark.parametrize(("kind", "solver"), ROWS)

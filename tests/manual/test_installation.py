@@ -83,7 +83,6 @@ def test_ctrl_c_prints_the_best_so_far_and_exits_with_130(tmp_path):
         cwd=tmp_path,
         stdout=subprocess.PIPE,
         text=True,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as process:
         while not (tmp_path / "started").exists() and process.poll() is None:
             time.sleep(0.02)

@@ -3,6 +3,8 @@ import math
 
 import pytest
 
+from bayesat import Count, Formula, solve
+
 
 def test_prints_probability_and_named_states(cli):
     outcome = cli("solve", "mpe", "sprinkler", "-e", "wetgrass = t")
@@ -67,3 +69,9 @@ def test_a_users_solver_is_rescored(cli, tmp_path):
     )
     answer = cli("solve", "mpe", "sprinkler", "--solver", f"{tmp_path / 'my.py'}:solve:state=T", "--json").json
     assert (answer["status"], answer["probability"]) == ("feasible", pytest.approx(0.5 * 0.1 * 0.8 * 0.99))
+
+
+def test_numbers_past_floats_are_printed_in_full(cli, tmp_path):
+    (path := tmp_path / "units.cnf").write_text("p cnf 2000 2000\n" + "".join(f"{v} 0\n" for v in range(1, 2001)))
+    assert "8.70981e-603" in cli("solve", "majsat", path).out
+    assert len(repr(solve(Count(Formula.from_clauses([[1, 2]], 20_000))))) > 6000

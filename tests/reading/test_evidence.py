@@ -88,7 +88,7 @@ def test_names_are_never_indices():
         ("e.json", '{"a": "t", "a": "f"}', "both t and f"),
         ("e.json", '{"a": 0}', "Unknown state of a"),
         ("e.json", '{"a": ["t"]}', "an object such as"),
-        ("e.json", '{"a": "t",\n}', "line 2"),
+        ("e.json", '{"a": "t",\n"b" "lo"}', "line 2"),
         pytest.param("e.json", "[" * 100_000, "nested", id="nested"),
         ("e.evid", "2 0 0", "do not fit"),
         ("e.evid", "1 3 0", "no variable 3"),

@@ -1,0 +1,74 @@
+"""Turns a finished run into a result: rescored, named, and explained in plain words."""
+
+from collections.abc import Mapping
+
+from bayesat.problems.marginal_map import MarginalMAP
+from bayesat.problems.mre import MRE
+from bayesat.problems.result import Ranked, Result, Status
+from bayesat.solvers.run import Run
+
+_DOMINATED = (
+    "every other explanation is dominated, which means that dropping some of its targets gives at least the same GBF,"
+    " or adding some gives a higher one. To rank single targets instead, add --size 1."
+)
+
+
+def result_of(run: Run, label: str, answer: bool | None, interrupted: bool, obstacle: str) -> Result:
+    problem, seconds = run.problem, run.budget.elapsed
+    value = None
+    if run.best is not None:
+        value = problem.score(run.best) if run.exact is None else problem.reported(run.exact)
+        if value is None:
+            raise RuntimeError(f"{label} offered an infeasible assignment. This is a bug in bayesat.")
+    found = value is not None
+    status: Status = ("optimal" if found else "infeasible") if run.proved else ("feasible" if found else "unknown")
+    bound = value if run.proved else run.bound
+    if value is not None and bound is not None and run.better(value, bound):
+        bound = value
+    ranked = (Ranked(problem.witness(row), problem.score(row) or 0, problem.details(row)) for row in run.ranking)
+    details = problem.details(run.best) if found else {}
+    return Result(
+        problem=problem,
+        status=status,
+        assignment=problem.witness(run.best) if found else None,
+        value=value,
+        bound=bound,
+        answer=answer,
+        exact=run.exact,
+        proved_exactly=run.proved_exactly,
+        solver=label,
+        route=run.route or label,
+        seconds=seconds,
+        evaluations=run.evaluations,
+        improvements=tuple(run.improvements),
+        top=tuple(ranked),
+        details={**details, **run.counts},
+        interrupted=interrupted,
+        message=_message(run, status, interrupted) + _omissions(run, status, answer, details) + obstacle,
+    )
+
+
+def _message(run: Run, status: Status, interrupted: bool) -> str:
+    if status == "infeasible":
+        return run.problem.infeasible_text
+    prefix = "Interrupted. " if interrupted else ""
+    if status == "unknown":
+        return f"{prefix}No answer was found, which does not prove that there is none."
+    if status == "feasible" and run.top and run.ranking:
+        return f"{prefix}The search was cut short with {len(run.ranking)} of {run.top} listed; the list is not proved."
+    if status == "feasible":
+        return f"{prefix}This is the best answer found; it is not proved optimal."
+    return f"{prefix}Proved optimal."
+
+
+def _omissions(run: Run, status: Status, answer: bool | None, details: Mapping[str, float]) -> str:
+    """Why a result holds less than was asked for."""
+    problem, notes = run.problem, []
+    if status == "optimal" and run.top is not None and len(run.ranking) < run.top:
+        notes.append(f"The list has {len(run.ranking)} of the {run.top} asked for:")
+        notes.append(_DOMINATED if isinstance(problem, MRE) and not problem.size else "no other answer is feasible.")
+    if isinstance(problem, MarginalMAP) and run.best is not None and not details:
+        notes.append("The posterior is left out: it needs P(e), which takes longer (try `bayesat solve evidence`).")
+    if status == "optimal" and problem.threshold is not None and answer is None:
+        notes.append("The threshold was not decided: exact arithmetic was stopped, or is out of reach.")
+    return "".join(f" {note}" for note in notes)
