@@ -42,8 +42,12 @@ def print_table(
 def print_json(data: Mapping[str, Any]) -> None:
     """One strict JSON object: infinity is "inf", and NaN is null."""
     # Model counts can be longer than Python prints by default.
+    most_digits = sys.get_int_max_str_digits()
     sys.set_int_max_str_digits(0)
-    print(json.dumps(_strict(data), allow_nan=False))
+    try:
+        print(json.dumps(_strict(data), allow_nan=False))
+    finally:
+        sys.set_int_max_str_digits(most_digits)
 
 
 def note(text: str) -> None:
