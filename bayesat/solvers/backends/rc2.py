@@ -1,12 +1,13 @@
 """Weighted clauses by pysat's RC2: core-guided search, heaviest clauses first."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 
 from pysat.examples.rc2 import RC2, RC2Stratified
 from pysat.formula import WCNF
 
 from bayesat.models.clauses import WeightedClauses
+from bayesat.models.formula import Clause
 from bayesat.solvers.backends.channel import Channel
 from bayesat.solvers.run import OutOfBudgetError
 
@@ -14,14 +15,21 @@ from bayesat.solvers.run import OutOfBudgetError
 def solve_model(clauses: WeightedClauses, channel: Channel) -> bool:
     if () in clauses.hard:
         return True
+    stopping = False
+
+    def loaded(source: Iterable[Clause]) -> Iterator[list[int]]:
+        """Copies, since RC2 edits its clauses. Loading a million takes seconds, so it can be stopped too."""
+        for clause in source:
+            if stopping:
+                raise OutOfBudgetError
+            yield list(clause)
+
     formula = WCNF()
     formula.nv = len(clauses.variables)
-    # RC2 edits its soft clauses, and raises on an empty one: that is a cost which every assignment pays.
-    formula.hard = clauses.hard
-    formula.soft = [list(clause) for clause in clauses.soft if clause]
+    # RC2 raises on an empty soft clause: that is a cost which every assignment pays.
+    formula.hard, formula.soft = loaded(clauses.hard), loaded(filter(None, clauses.soft))
     formula.wght = [weight for clause, weight in zip(clauses.soft, clauses.weights, strict=True) if clause]
     unavoidable = sum(clauses.weights) - sum(formula.wght)
-    stopping = False
 
     def report(model: Sequence[int]) -> None:
         true = set(model)
@@ -47,9 +55,9 @@ def solve_model(clauses: WeightedClauses, channel: Channel) -> bool:
     solvers: list[Solver] = []
 
     def work() -> bool:
-        solver = Solver(formula, solver="g4", adapt=len(formula.soft) < 5000, exhaust=True, minz=True, **strata)
-        solvers.append(solver)
         with suppress(OutOfBudgetError):
+            solver = Solver(formula, solver="g4", adapt=len(formula.wght) < 5000, exhaust=True, minz=True, **strata)
+            solvers.append(solver)
             # The hard clauses alone give a first answer, or show that there is none.
             if solver._call_oracle(expect_interrupt=True) and solver.compute(expect_interrupt=True) is None:
                 raise RuntimeError("RC2 found no optimum of satisfiable clauses. This is a bug in bayesat.")
