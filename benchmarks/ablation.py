@@ -18,8 +18,7 @@ PARTS = {
     "pheromone": ("", "alpha=0"),
     "lower bound on it": ("", "tau_min=0"),
     "restarts": ("", "patience=0"),
-    "cost shifting": ("", "sweeps=0"),
-    "shifting and messages": ("", "guide=0"),
+    "messages": ("", "guide=0"),
     "local search": ("", "block=0"),
     "pheromone, with no local search": ("block=0", "block=0,alpha=0"),
 }

@@ -1,9 +1,11 @@
 """Runs one job in this process, and turns whatever happens into a record."""
 
 import json
+import math
 import platform
 import traceback
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +16,7 @@ from bayesat.problems.result import Improvement, Result
 from bayesat.solvers.run import Run
 from bayesat.solvers.solve import solve
 from bayesat.studies.records import INTERRUPTED, Job, Record
+from bayesat.studies.scoring import TIE
 
 #: An improvement is not kept if the next one comes within this factor of its time and evaluations.
 _RESOLUTION = 1.02
@@ -21,7 +24,8 @@ _MOST_MESSAGE = 500
 #: The first call of a kernel is slow even off the compiler's clock, so a first run shorter than this is made again.
 _WARM_UP_SECONDS = 0.3
 
-_warm: set[str] = set()
+#: The solvers that have run here, and whether they found an answer: a run without one skips some kernels.
+_warm: set[tuple[str, bool]] = set()
 
 
 def attempt(
@@ -33,6 +37,8 @@ def attempt(
 ) -> Record:
     """A user's solver works on a `copy`, and its answer is scored on the problem that it could not touch."""
     try:
+        if copy is not None:
+            _load_scoring(problem.kind)
         handed = problem if copy is None else copy()
         # Or the first solver on each instance would pay for the logarithms that all of them share.
         getattr(getattr(handed, "network", None), "costs", None)
@@ -42,8 +48,8 @@ def attempt(
             return Record(job, INTERRUPTED)
         if copy is not None:
             return _rescored(_record(job, result), result, problem)
-        if job.solver not in _warm:
-            _warm.add(job.solver)
+        if (path := (job.solver, result.value is not None)) not in _warm:
+            _warm.add(path)
             if result.seconds < _WARM_UP_SECONDS:
                 return attempt(job, problem, solver, watch=watch)
         return _record(job, result)
@@ -65,6 +71,13 @@ def describe(error: BaseException) -> str:
     outside = [frame for frame in frames if not Path(frame.filename).is_relative_to(Path(bayesat.__file__).parent)]
     places = [f" ({Path(frame.filename).name}, line {frame.lineno})" for frame in outside or frames]
     return f"{type(error).__name__}: {str(error)[: _MOST_MESSAGE // 2]}{''.join(places[-1:])}"
+
+
+@cache
+def _load_scoring(kind: str) -> None:
+    """A user's solver is never run twice, so the kernels that score its answers are loaded on another problem."""
+    if question := {"mre": bayesat.MRE, "marginal-map": bayesat.MarginalMAP}.get(kind):
+        question(bayesat.load("asia"), {"dysp": "yes"}, ["lung"]).score({"lung": "yes"})
 
 
 def _record(job: Job, result: Result) -> Record:
@@ -93,7 +106,9 @@ def _rescored(record: Record, result: Result, problem: Problem) -> Record:
 def _thinned(improvements: tuple[Improvement, ...]) -> tuple[Improvement, ...]:
     kept: list[Improvement] = []
     for seconds, evaluations, value in reversed(improvements):
-        if not kept or seconds * _RESOLUTION < kept[-1].seconds or evaluations * _RESOLUTION < kept[-1].evaluations:
+        apart = not kept or seconds * _RESOLUTION < kept[-1].seconds or evaluations * _RESOLUTION < kept[-1].evaluations
+        # Those that tie with the last all stay, or the evaluations to the best value would depend on the clock.
+        if apart or (isinstance(value, float) and math.isclose(value, kept[0].value, rel_tol=TIE, abs_tol=TIE)):
             kept.append(Improvement(seconds, int(evaluations), _plain(value)))
     return tuple(reversed(kept))
 

@@ -21,7 +21,6 @@ _HOLDERS = {"maxsat": (CLAUSES, FORMULA), "ilp": (PROGRAM,)}
 class Gathered(NamedTuple):
     problems: dict[str, Problem]
     notes: list[str]
-    files: list[Path]
 
 
 class Sampling(NamedTuple):
@@ -38,7 +37,6 @@ def gather(kind: str, inputs: Sequence[str], sampling: Sampling | None = None, *
     names: list[str] = []
     problems: list[Problem] = []
     notes: list[str] = []
-    files: list[Path] = []
     for source in dict.fromkeys(found for given in inputs for found in _sources(kind, given)):
         try:
             cases = load_cases(kind, source, **options)
@@ -51,8 +49,7 @@ def gather(kind: str, inputs: Sequence[str], sampling: Sampling | None = None, *
         names += [stem if len(labelled) == 1 else f"{stem}/{label}" for label, _ in labelled]
         problems += [problem for _, problem in labelled]
         notes += [note for note in cases[0].notes if not (sampling and "the evidence in" in note)]
-        files += cases[0].files
-    return Gathered(dict(zip(distinct(names), problems, strict=True)), list(dict.fromkeys(notes)), files)
+    return Gathered(dict(zip(distinct(names), problems, strict=True)), list(dict.fromkeys(notes)))
 
 
 def what_to_observe(text: str) -> float | str | list[str]:
@@ -70,16 +67,25 @@ def what_to_observe(text: str) -> float | str | list[str]:
     return text if text == "leaves" else typed_names(text)
 
 
+def files_holding(folder: Path, *holders: str) -> list[Path]:
+    """The files in a folder whose formats hold these kinds of model."""
+    suffixes = _suffixes(holders)
+    files = (path for path in sorted(folder.iterdir()) if path.is_file() and not path.name.startswith("."))
+    return [path for path in files if split_name(path)[1] in suffixes]
+
+
 def _sources(kind: str, given: str) -> Iterator[str]:
     if not os.path.isdir(given):
         yield given
         return
     holders = (NETWORK,) if issubclass(PROBLEMS[kind], NetworkProblem) else _HOLDERS.get(kind, (FORMULA,))
-    suffixes = [suffix for entry in FORMATS.values() if entry.holds in holders for suffix in entry.suffixes]
-    files = (path for path in sorted(Path(given).iterdir()) if path.is_file() and not path.name.startswith("."))
-    if not (found := [str(path) for path in files if split_name(path)[1] in suffixes]):
-        raise InputError(f"The folder {given} holds no files for {kind}, which end in {', '.join(suffixes)}.")
-    yield from found
+    if not (found := files_holding(Path(given), *holders)):
+        raise InputError(f"The folder {given} holds no files for {kind}, which end in {', '.join(_suffixes(holders))}.")
+    yield from map(str, found)
+
+
+def _suffixes(holders: Sequence[str]) -> list[str]:
+    return [suffix for entry in FORMATS.values() if entry.holds in holders for suffix in entry.suffixes]
 
 
 def _sampled(problem: Any, sampling: Sampling) -> list[tuple[str, Problem]]:

@@ -8,6 +8,7 @@ import numpy as np
 from bayesat.errors import InputError
 from bayesat.formats.stored import problem_to_data
 from bayesat.models.network import Network
+from bayesat.models.numbers import fraction_text
 from bayesat.names import listing
 from bayesat.problems.base import Problem
 from bayesat.problems.catalogue import PROBLEMS
@@ -95,8 +96,14 @@ def _network_key(network: Network) -> str:
 
 
 def _summary(problem: Problem) -> str:
-    if not isinstance(problem, NetworkProblem):
-        return repr(problem).strip("<>")[:200]
+    lines = _network_lines(problem) if isinstance(problem, NetworkProblem) else [repr(problem).strip("<>")[:200]]
+    if problem.threshold is not None and problem.kind != "sat":
+        quantity = problem.value_name.removeprefix("ln ")
+        lines.append(f"Question: {quantity} {problem.comparison} {fraction_text(problem.threshold)}?"[:200])
+    return "\n".join(lines)
+
+
+def _network_lines(problem: NetworkProblem) -> list[str]:
     network, evidence = problem.network, problem.evidence
     lines = [f"{problem.title} in {network.name}: {len(network):,} variables, {len(network.graph.tables):,} entries"]
     lines.append(f"Evidence: {listing((f'{name}={state}' for name, state in evidence.items()), 6) or 'none'}")
@@ -104,7 +111,7 @@ def _summary(problem: Problem) -> str:
         lines.append(f"Targets: {listing(problem.targets, 6)}")
     if isinstance(problem, MarginalMAP):
         lines.append(f"Query: {listing(problem.query, 6)}")
-    return "\n".join(lines)
+    return lines
 
 
 def _space(problem: Problem) -> int | None:

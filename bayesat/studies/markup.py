@@ -7,6 +7,8 @@ from html import escape
 from typing import NamedTuple
 
 WIDTH = 100
+#: LaTeX loses the rows of a table that run off the page, so a longer one is split.
+_LATEX_ROWS = 45
 
 
 class Table(NamedTuple):
@@ -49,17 +51,23 @@ def markdown(page: Page) -> str:
 def latex(page: Page) -> str:
     """The tables alone, to be included in a document that loads booktabs."""
 
+    def text(words: str) -> str:
+        # pdflatex stops at any character past the Latin letters.
+        return re.sub("[^\0-\u017e]", lambda found: f"{{[U+{ord(found[0]):04X}]}}", words.translate(LATEX_ESCAPES))
+
     def line(cells: Sequence[str]) -> str:
-        return " & ".join(cell.translate(LATEX_ESCAPES) for cell in cells) + r" \\"
+        return " & ".join(map(text, cells)) + r" \\"
 
     lines = [r"% Needs \usepackage{booktabs}."]
-    for block in page:
-        if isinstance(block, Table):
-            caption = ". ".join(filter(None, [block.title, block.caption])).translate(LATEX_ESCAPES)
-            columns = ("l" * block.text_columns).ljust(len(block.headings), "r")
-            lines += ["", r"\begin{table}", r"\centering\footnotesize", rf"\caption{{{caption}}}"]
+    for block in (block for block in page if isinstance(block, Table)):
+        columns = ("l" * block.text_columns).ljust(len(block.headings), "r")
+        for start in range(0, max(1, len(block.rows)), _LATEX_ROWS):
+            caption = text(". ".join(filter(None, [block.title, "Continued." if start else block.caption])))
+            lines += ["", r"\begin{table}", r"\centering\footnotesize\tabcolsep=4pt", rf"\caption{{{caption}}}"]
             lines += [rf"\begin{{tabular}}{{{columns}}}", r"\toprule", line(block.headings), r"\midrule"]
-            lines += [*map(line, block.rows), r"\bottomrule", r"\end{tabular}", r"\end{table}"]
+            lines += map(line, block.rows[start : start + _LATEX_ROWS])
+            lines += [r"\bottomrule", r"\end{tabular}", r"\end{table}"]
+            lines += [r"\clearpage"] * (len(block.rows) > _LATEX_ROWS)
     return "\n".join(lines) + "\n"
 
 

@@ -40,17 +40,17 @@ def plots(study: Study) -> Iterator[Plot]:
     for number, budget in enumerate(budgets, 1):
         rows = [row for row in study.rows if row.budget == budget]
         suffix = f"-{number}" if len(budgets) > 1 else ""
-        for plot in (*_anytime(study, rows), _cactus(study, rows), _profile(study, rows)):
+        raced = _raced(rows)
+        for plot in (*_anytime(study, rows), _cactus(study, raced), _profile(study, raced)):
             if budget != Limits():
                 plot.figure.axes[0].set_title(f"{plot.figure.axes[0].get_title()} ({budget})")
             yield plot._replace(name=plot.name + suffix)
 
 
 def _anytime(study: Study, rows: list[Row]) -> Iterator[Plot]:
-    exact = {entrant.label for entrant in study.plan.entrants if entrant.exact}
     rows = [row for row in rows if row.reference is not None]
     for cost, name in (("seconds", "time"), ("evaluations", "evaluations")):
-        counted = (row for row in rows if cost == "seconds" or row.solver not in exact)
+        counted = (row for row in rows if cost == "seconds" or row.solver not in study.exact_solvers)
         answered = (row for row in counted if row.record.improvements and getattr(row, cost))
         groups = grouped(answered, lambda row: row.solver)
         if not groups and cost == "evaluations":
@@ -90,11 +90,21 @@ def _mean_gaps(study: Study, rows: list[Row], cost: str) -> tuple[Floats, Floats
     return moments, np.where(total < TOLERANCE, 0, total / len(rows))
 
 
+def _raced(rows: list[Row]) -> list[Row]:
+    """A heuristic has nothing to reach on an infeasible instance, so those count only among exact solvers."""
+    unfair = {row.instance for row in rows if row.solved is None}
+    return [row for row in rows if row.instance not in unfair]
+
+
+def _contests(rows: list[Row]) -> int:
+    return len({(row.instance, row.seed) for row in rows})
+
+
 def _cactus(study: Study, rows: list[Row]) -> Plot:
     times = _by_solver(study, _times(rows))
     figure, axes = _draw(study, _cumulative(times, 1, None), "Cactus plot", _never(times))
     axes.set(xlabel="Time (s)", ylabel=f"Runs that have reached the {reference_name(study)}")
-    contests = len({(row.instance, row.seed) for row in rows})
+    contests = _contests(rows)
     axes.set_ylim(-0.03 * contests, 1.03 * contests or 1)
     axes.yaxis.set_major_locator(MaxNLocator(integer=True))
     caption = f"How many runs have reached the {reference_name(study)} by each time. Higher and further left is better."
@@ -107,8 +117,7 @@ def _profile(study: Study, rows: list[Row]) -> Plot:
     for (_, contest), seconds in times.items():
         fastest[contest] = min(seconds, fastest.get(contest, np.inf))
     ratios = _by_solver(study, {run: seconds / fastest[run[1]] for run, seconds in times.items()})
-    contests = len({(row.instance, row.seed) for row in rows})
-    figure, axes = _draw(study, _cumulative(ratios, contests, 1.0), "Performance profile", _never(ratios))
+    figure, axes = _draw(study, _cumulative(ratios, _contests(rows), 1.0), "Performance profile", _never(ratios))
     axes.set(xlabel="Time, as a multiple of the fastest solver's", ylabel="Share of runs", ylim=(-0.03, 1.03))
     caption = (
         f"The share of runs in which a solver reaches the {reference_name(study)} within a factor of the time that "

@@ -30,15 +30,21 @@ class Reference(NamedTuple):
     disputed: bool = False
 
     @property
+    def infeasible(self) -> bool:
+        return self.proved and self.value is None
+
+    @property
     def assignment(self) -> Assignment | None:
         return None if self.record is None else json.loads(self.record.assignment)
 
 
 class Row(NamedTuple):
-    """One run. All but `budget` and `record` are columns of results.csv."""
+    """One run. All but `record` are columns of results.csv."""
 
     instance: str
     solver: str
+    #: The study's budget, within which solvers meet. The limits that this solver got from it follow.
+    budget: Limits
     time_limit: float | None
     evaluation_limit: int | None
     seed: int
@@ -58,14 +64,13 @@ class Row(NamedTuple):
     seconds_to_best: float | None
     message: str
     host: str
-    budget: Limits
     record: Record
 
     def columns(self) -> dict[str, Any]:
-        return dict(zip(COLUMNS, self, strict=False))
+        return dict(zip(COLUMNS, self, strict=False), budget=str(self.budget))
 
 
-COLUMNS = Row._fields[:-2]
+COLUMNS = Row._fields[:-1]
 
 
 class Summary(NamedTuple):
@@ -96,6 +101,7 @@ class Study:
     ) -> None:
         self.plan, self.records, self.machines, self.interrupted = plan, records, machines, interrupted
         self.scale = Scale(plan.logarithmic, plan.maximise)
+        self.exact_solvers = {entrant.label for entrant in plan.entrants if entrant.exact}
 
     @cached_property
     def references(self) -> dict[str, Reference]:
@@ -106,7 +112,7 @@ class Study:
     @cached_property
     def rows(self) -> list[Row]:
         return [
-            self._row(instance, entrant.label, entrant.exact, budget, self.records[job])
+            self._row(instance, entrant.label, budget, self.records[job])
             for instance, budget, _, entrant, job in self.plan.cells()
             if job in self.records
         ]
@@ -148,10 +154,12 @@ class Study:
         """A pandas DataFrame with a row for each run."""
         from pandas import DataFrame
 
-        frame = DataFrame([row[: len(COLUMNS)] for row in self.rows], columns=COLUMNS, dtype=object)
+        frame = DataFrame([row.columns() for row in self.rows], columns=COLUMNS, dtype=object)
         counts = dict.fromkeys(("evaluation_limit", "evaluations", "evaluations_to_best"), "Int64")
         measures = dict.fromkeys(("time_limit", "gap", "efficiency", "seconds", "seconds_to_best"), "float64")
-        return frame.infer_objects().astype({**counts, **measures, "solved": "boolean", "answer": "boolean"})
+        values = {name: _value_type(frame[name].dropna()) for name in ("value", "bound", "reference")}
+        flags = dict.fromkeys(("reference_proved", "solved", "answer"), "boolean")
+        return frame.astype({**counts, **measures, **values, **flags, "seed": "int64"})
 
     def to_dict(self) -> dict[str, Any]:
         """The results as plain data."""
@@ -209,7 +217,8 @@ class Study:
         bounds = [record.bound for record in records if record.bound is not None]
         return Reference(best, False, scale._replace(maximise=not scale.maximise).best(bounds), holder)
 
-    def _row(self, instance: Instance, solver: str, exact: bool, budget: Limits, record: Record) -> Row:
+    def _row(self, instance: Instance, solver: str, budget: Limits, record: Record) -> Row:
+        exact = solver in self.exact_solvers
         job, value, known = record.job, record.value, self.references[instance.name]
         solved: bool | None = False
         gap = first = None
@@ -218,14 +227,15 @@ class Study:
             gap = 0.0 if self.scale.reaches(value, known.value, 1e-12) else self.scale.gap(value, known.value)
             reached = (step for step in record.improvements if self.scale.reaches(step.value, value, TIE))
             first = next(reached, record.improvements[-1] if record.improvements else None)
-        elif known.value is None and known.proved:
-            solved = record.status == "infeasible" if exact or record.status != "unknown" else None
+        elif known.infeasible:
+            solved = record.status == "infeasible" if exact else None
         counted = record.evaluations
         # The exact solvers for MRE score candidates one by one, but the others do their work in tables.
         space = None if exact and self.plan.kind != "mre" else instance.space
         return Row(
             instance=instance.name,
             solver=solver,
+            budget=budget,
             time_limit=job.seconds,
             evaluation_limit=job.evaluations,
             seed=job.seed,
@@ -244,7 +254,6 @@ class Study:
             seconds_to_best=first.seconds if first else None,
             message=record.message,
             host=record.host,
-            budget=budget,
             record=record,
         )
 
@@ -269,6 +278,11 @@ class Study:
             proportion(observed("solved")),
             *(mean(observed(column)) for column in ("gap", "evaluations", "efficiency", "seconds")),
         )
+
+
+def _value_type(values: Iterable[Value]) -> str:
+    """Floats, unless they would round a weight or a count."""
+    return "object" if any(isinstance(value, int) and abs(value) > 2**53 for value in values) else "float64"
 
 
 def grouped(items: Iterable[Any], key: Callable[[Any], Any]) -> dict[Any, list[Any]]:

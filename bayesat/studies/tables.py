@@ -70,8 +70,10 @@ def _answer(study: Study, known: Reference) -> str:
     if study.plan.logarithmic:
         value += f" (ln {known.value:.6f})"
     bound = "" if known.bound is None else f" The bound is {value_text(study, known.bound)}."
-    lines = [f"Proved optimum: {value}" if known.proved else f"Best known, not proved optimal: {value}.{bound}"]
-    if assignment := known.assignment:
+    assignment = known.assignment
+    proved = f"Proved optimum: {value}" if assignment else f"Exact value: {value}"
+    lines = [proved if known.proved else f"Best known, not proved optimal: {value}.{bound}"]
+    if assignment:
         lines.append(f"Best answer: {listing((f'{name}={state}' for name, state in assignment.items()), 10)}")
     return "\n".join(lines)
 
@@ -90,24 +92,30 @@ def _overview(study: Study) -> str:
         lines.append(f"The optimum is not proved for {unproved:,} of them: those compare against the best known value.")
     else:
         lines.append("Every instance is compared against its proved optimum.")
-    if infeasible := sum(reference.proved and reference.value is None for reference in known):
+    if infeasible := sum(reference.infeasible for reference in known):
         lines.append(f"Infeasible, and left out of the heuristics' accuracy: {infeasible:,} of them.")
+    if repeats := len(plan.instances) - len({instance.key for instance in plan.instances}):
+        lines.append(f"The same as an earlier instance, whose runs count again: {repeats:,} of them.")
     return "\n".join(lines)
 
 
 def _runs(study: Study, budget: Limits, title: str) -> Table:
     rows = [row for row in study.rows if row.budget == budget]
-    exact = {entrant.label for entrant in study.plan.entrants if entrant.exact}
     columns: dict[str, Callable[[Row], str]] = {
         "Solver": lambda row: row.solver,
-        "Result": lambda row: _verdict(row, row.solver in exact),
+        "Result": lambda row: _verdict(row, row.solver in study.exact_solvers),
         _quantity(study): lambda row: value_text(study, row.value),
+        "Answer": lambda row: _NOTHING if row.answer is None else "yes" if row.answer else "no",
         "Gap": lambda row: _NOTHING if row.gap is None else _number(row.gap),
         "Evaluations": lambda row: f"{row.evaluations:,}" if row.evaluations else _NOTHING,
         "Efficiency": lambda row: _NOTHING if row.efficiency is None else _number(row.efficiency),
         "Time": lambda row: _NOTHING if row.seconds is None else _time(row.seconds),
     }
+    if all(row.answer is None for row in rows):
+        del columns["Answer"]
     caption = f"Gap is {gap_name(study)}."
+    if any(row.solved and row.reference_proved and row.solver not in study.exact_solvers for row in rows):
+        caption += " A heuristic proves nothing: it is optimal where it reaches the proved optimum."
     if space := study.plan.instances[0].space:
         size = f"{space:,}" if space < 10**15 else f"{Decimal(space):.3e}"
         caption += f" Efficiency is evaluations / {size} candidates: lower is better."
@@ -141,6 +149,8 @@ def _quality(study: Study, budget: Limits, title: str) -> Table:
         "runs that found an answer. A win is the best value alone, and a tie the best value shared. "
         f"Brackets hold 95% confidence intervals over the {'instances' if len(study.plan.instances) > 1 else 'seeds'}."
     )
+    if any(row.solved is None for row in study.rows):
+        caption += " A heuristic's accuracy leaves out the infeasible instances."
     return _by_solver(study, budget, _titled("Quality", title), columns, caption)
 
 
@@ -186,11 +196,11 @@ def _head_to_head(study: Study, budget: Limits, title: str) -> Table:
 
 
 def _instances(study: Study) -> Table:
-    runs = grouped(study.rows, lambda row: row.instance)
+    runs = grouped((row for row in study.rows if row.solved is not None), lambda row: row.instance)
     rows = [
         [
             name,
-            "best known" if not known.proved else "proved infeasible" if known.value is None else "proved optimum",
+            "proved infeasible" if known.infeasible else "proved optimum" if known.proved else "best known",
             value_text(study, known.value),
             value_text(study, known.bound),
             f"{sum(bool(row.solved) for row in runs[name])}/{len(runs[name])}",

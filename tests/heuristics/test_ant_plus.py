@@ -41,7 +41,7 @@ def cost_of(graph, states):
 
 
 def guide_of(graph, cells):
-    return make_guide(graph, cells, 20, lambda: None)
+    return make_guide(graph, cells, lambda: None)
 
 
 @given(rngs)
@@ -74,15 +74,6 @@ def test_the_guide_keeps_every_difference_in_cost_and_its_floor_is_a_floor(rng):
     offsets = (true - guided)[np.isfinite(true)]
     assert np.allclose(offsets, offsets[:1])
     assert guide.floor <= guided.min() + 1e-9
-
-
-def test_shifting_keeps_the_costs_and_raises_the_floor():
-    graph = dense_problem(0).network.costs
-    plain, shifted = (make_guide(graph, 2e5, sweeps, lambda: None) for sweeps in (0, 20))
-    assignments = np.random.default_rng(0).integers(2, size=(20, graph.variable_count))
-    offsets = [cost_of(plain.costs, states) - cost_of(shifted.costs, states) for states in assignments]
-    assert np.allclose(offsets, offsets[0])
-    assert shifted.floor + offsets[0] > plain.floor
 
 
 @pytest.mark.parametrize("cells", [1e5, 1e6])
@@ -146,7 +137,8 @@ def test_little_memory_shrinks_the_guide():
 
 
 @pytest.mark.parametrize(
-    "option", ["alpha=-1", "beta=nan", "rho=2", "ants=0", "ants=1.5", "tau_min=3", "guide=inf", "block=-1", "sweeps=.5"]
+    "option",
+    ["alpha=-1", "beta=nan", "rho=2", "ants=0", "ants=1.5", "tau_min=3", "guide=inf", "block=-1", "patience=.5"],
 )
 def test_bad_options_are_named(option):
     with pytest.raises(InputError, match=option.split("=")[0]):

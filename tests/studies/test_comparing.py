@@ -162,3 +162,40 @@ def test_intervals_match_textbook_values():
     assert proportion([1] * 20).low == pytest.approx(0.8389, abs=1e-4)
     # The standard error of the mean of 0..99 is 2.887.
     assert mean(range(100)) == pytest.approx((49.5, 49.5 - 5.66, 49.5 + 5.66), abs=0.6)
+
+
+def test_infeasible_instances_count_against_no_heuristic(sprinkler):
+    from bayesat.studies.plots import plots
+
+    impossible = bayesat.MPE(sprinkler.network, {"WetGrass": "T", "Rain": "F", "Sprinkler": "F"})
+    study = here([sprinkler, impossible], ["ant", solvers.raises])
+    assert [row.solved for row in study.rows] == [True, False, None, None]
+    [profile] = [plot for plot in plots(study) if plot.name == "profile"]
+    assert profile.figure.axes[0].lines[0].get_ydata()[-1] == study.summaries[0].accuracy.mean == 1
+
+
+def test_each_row_names_its_budget_and_repeated_instances_are_declared(sprinkler):
+    study = here([sprinkler, sprinkler], "brute-force", evaluations=[1, 2])
+    assert not study.frame().duplicated(["instance", "solver", "budget", "seed"]).any()
+    assert "The same as an earlier instance" in str(study)
+
+
+def test_a_frame_rounds_no_weight():
+    from bayesat.models.clauses import WeightedClauses
+
+    problem = bayesat.MaxSat(WeightedClauses.build(soft=[(2**53 + 1, [1])], hard=[[-1]]))
+    assert int(here(problem, ["brute-force", solvers.nothing]).frame()["value"][0]) == 2**53 + 1
+
+
+def test_a_threshold_gets_its_answer(cli):
+    out = cli("compare", "majsat", "a | b", "-s", "brute-force").out
+    assert "Question: satisfying share > 1/2?" in out and " yes " in out and "Exact value" in out
+
+
+def test_scoring_is_loaded_before_an_own_solver_is_timed():
+    script = (
+        "import bayesat; problem = bayesat.MRE(bayesat.load('asia'), {'dysp': 'yes'}, ['tub']);"
+        "own = lambda *_: {'tub': 'yes'} if 'numba' in __import__('sys').modules else None;"
+        "assert bayesat.compare(problem, own, workers=0, proof_time=0).rows[0].status == 'feasible'"
+    )
+    subprocess.run([sys.executable, "-c", script], check=True, capture_output=True)

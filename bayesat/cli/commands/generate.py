@@ -57,7 +57,7 @@ def command(
         raise InputError("Name a network to sample evidence from, and otherwise none: generate evidence asia.")
     if count < 1:
         raise InputError(f"--count must be at least 1, not {count}.")
-    settings = _SETTINGS[what] | given
+    settings, output = _SETTINGS[what] | given, None if output == Path("-") else output
     if network is not None:
         texts = _evidence(network, settings["observe"], count, seed, output)
     else:
@@ -123,14 +123,10 @@ def _models(
     from bayesat.formats.catalogue import format_named
     from bayesat.formats.files import write_text
 
-    in_folder = (
-        output not in (None, Path("-"))
-        and output is not None
-        and (output.is_dir() or (count > 1 and not output.exists()) or not output.suffix)
-    )
+    in_folder = output is not None and (output.is_dir() or (count > 1 and not output.exists()) or not output.suffix)
     if count > 1 and not in_folder:
         raise InputError("Several models need a folder: name one with -o.")
-    to_file = output is not None and not in_folder and str(output) != "-"
+    to_file = output is not None and not in_folder
     chosen = format_named(output or "-", format or (None if to_file else usual))
     if chosen.holds != format_named("-", usual).holds:
         raise InputError(f"{chosen.title} holds {chosen.holds}, which this is not: write it as .{usual}.")
@@ -138,9 +134,9 @@ def _models(
     for number in range(1, count + 1):
         model, evidence = make(number)
         text = chosen.module.render(model)
-        if evidence is not None and (chosen.name != "uai" or output is None or str(output) == "-"):
+        if evidence is not None and (chosen.name != "uai" or output is None):
             raise InputError("--observe puts evidence beside a UAI file: add -o NAME.uai, or use generate evidence.")
-        if output is None or str(output) == "-":
+        if output is None:
             return {"-": text}
         path = output / f"{stem}-{number:03}{chosen.suffixes[0]}" if in_folder else output
         beside = Path(f"{path}.evid")
@@ -169,7 +165,7 @@ def _evidence(source: str, observe: str, count: int, seed: int, output: Path | N
     if not isinstance(network, Network):
         raise InputError(f"{source} is not a network, so it has no evidence.")
     cases = sample_evidence(network, what_to_observe(observe), count, seed)
-    suffix = ".csv" if output is None or str(output) == "-" else split_name(output)[1]
+    suffix = ".csv" if output is None else split_name(output)[1]
     if suffix == ".json":
         text = json.dumps(cases if count > 1 else cases[0], indent=1) + "\n"
     elif suffix == ".evid":
@@ -184,7 +180,7 @@ def _evidence(source: str, observe: str, count: int, seed: int, output: Path | N
         text = table.getvalue()
     else:
         raise InputError(f"The name {output} does not say which format to write: end it in .csv, .json or .evid.")
-    if output is None or str(output) == "-":
+    if output is None:
         return {"-": text}
     write_text(output, text, inputs=[path] if path else [])
     return {str(output): ""}

@@ -1,4 +1,4 @@
-"""What the ants of ant-plus see ahead: costs shifted between tables, and mini-bucket messages of bounded size."""
+"""What the ants of ant-plus see ahead: mini-bucket messages of bounded size."""
 
 from collections.abc import Callable
 from math import inf
@@ -8,11 +8,9 @@ import numpy as np
 
 from bayesat.inference.decoding import least_cost
 from bayesat.inference.elimination import eliminate
-from bayesat.inference.incidence import Incidence, incidence_of
 from bayesat.inference.ordering import Order, better_orders, min_fill
 from bayesat.inference.planning import Plan, plan_elimination
-from bayesat.jit import lean, lean_kernel
-from bayesat.models.graph import FactorGraph, Floats
+from bayesat.models.graph import FactorGraph
 
 #: Min-fill slows down as its cliques grow. Up to this many variables it may make wide ones, and is tried several times.
 _FEW_VARIABLES, _ORDERS_TRIED = 1000, 12
@@ -29,11 +27,9 @@ class Guide(NamedTuple):
     floor: float
 
 
-def make_guide(costs: FactorGraph, cells: float, sweeps: int, check: Callable[[], None]) -> Guide:
-    """Shifting and messages each go through about `cells` table cells at most. With 0, ants see the tables alone."""
+def make_guide(costs: FactorGraph, cells: float, check: Callable[[], None]) -> Guide:
+    """The messages go through about `cells` table cells at most. With 0, ants see the tables alone."""
     order = _order(costs, cells, check)
-    if order.cells > cells:
-        costs = _shifted(costs, cells, sweeps, check)
     costs, penalty = _softened(costs)
     most_cells = inf if order.cells <= cells else cells / 4
     while (plan := plan_elimination(costs, order.variables, most_cells)).work > cells and 1 <= most_cells < inf:
@@ -68,50 +64,3 @@ def _softened(costs: FactorGraph) -> tuple[FactorGraph, float]:
     excess = np.subtract(costs.tables, least, out=np.zeros(len(least)), where=possible)
     penalty = 1000 + 2 * float(np.maximum.reduceat(excess, starts).sum())
     return costs._replace(tables=np.where(possible, excess, penalty)), penalty
-
-
-def _shifted(costs: FactorGraph, cells: float, sweeps: int, check: Callable[[], None]) -> FactorGraph:
-    """Min-sum diffusion: every assignment keeps its cost, but each table comes to reflect distant evidence."""
-    costs, incidence = costs._replace(tables=costs.tables.copy()), incidence_of(costs)
-    sweep_cells = 2 * int(np.diff(costs.table_start) @ np.diff(costs.scope_start))
-    marginals = np.empty((np.diff(incidence.start) * costs.cardinalities).max())
-    for _ in range(min(sweeps, int(cells / (1 + sweep_cells)))):
-        check()
-        _diffuse(costs, incidence, marginals)
-    return costs
-
-
-@lean
-def _least_by_state(graph: FactorGraph, factor: int, stride: int, states: int, marginals: Floats, row: int) -> None:
-    for state in range(states):
-        least = inf
-        for run in range(graph.table_start[factor] + state * stride, graph.table_start[factor + 1], states * stride):
-            for place in range(run, run + stride):
-                least = min(least, graph.tables[np.uint64(place)])
-        marginals[row + state] = least
-
-
-@lean
-def _add_to_slice(graph: FactorGraph, factor: int, stride: int, states: int, state: int, shift: float) -> None:
-    for run in range(graph.table_start[factor] + state * stride, graph.table_start[factor + 1], states * stride):
-        for place in range(run, run + stride):
-            graph.tables[np.uint64(place)] += shift
-
-
-@lean_kernel
-def _diffuse(graph: FactorGraph, incidence: Incidence, marginals: Floats) -> None:
-    """For each variable in turn, make its tables agree on the least cost of each state."""
-    for variable in range(len(graph.cardinalities)):
-        first, states = incidence.start[variable], graph.cardinalities[variable]
-        degree = incidence.start[variable + 1] - first
-        for index in range(degree):
-            factor, stride = incidence.factors[first + index], incidence.strides[first + index]
-            _least_by_state(graph, factor, stride, states, marginals, index * states)
-        for state in range(states):
-            total = 0.0
-            for index in range(degree):
-                total += marginals[index * states + state]
-            for index in range(degree):
-                shift = total / degree - marginals[index * states + state] if total < inf else inf
-                factor, stride = incidence.factors[first + index], incidence.strides[first + index]
-                _add_to_slice(graph, factor, stride, states, state, shift)

@@ -31,7 +31,6 @@ def ant_plus(
     tau_min: float | None = None,
     patience: int = 20,
     guide: float = 2e7,
-    sweeps: int = 200,
     block: float = 3e4,
 ) -> None:
     """`guide` and `block` are the table cells for the ants' messages and for one step of local search."""
@@ -39,9 +38,9 @@ def ant_plus(
     _require(Real, 0, 1, rho=rho, tau_min=tau_min or 0)
     _require(Real, 0, 10**10, guide=guide, block=block)
     _require(Integral, 1, 10_000, ants=ants)
-    _require(Integral, 0, 10**10, patience=patience, sweeps=sweeps)
+    _require(Integral, 0, 10**10, patience=patience)
     prepared, room = presolve(problem.network.costs, problem.observed), run.memory / _BYTES_PER_CELL
-    guidance = make_guide(prepared.costs, min(guide, room), sweeps, run.check)
+    guidance = make_guide(prepared.costs, min(guide, room), run.check)
     stream = random_stream(run.seed)
     trails = Trails(guidance, float(alpha), float(beta), rho, tau_min, stream)
     search = BlockSearch(guidance.costs, guidance.penalty, min(block, room), stream) if block else None

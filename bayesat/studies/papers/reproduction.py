@@ -6,13 +6,14 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from bayesat.errors import InputError
 from bayesat.formats import load
-from bayesat.formats.catalogue import FORMATS, NETWORK
+from bayesat.formats.catalogue import NETWORK
 from bayesat.formats.files import split_name, write_text
 from bayesat.formats.known import KNOWN_NAMES
 from bayesat.models.network import Network
 from bayesat.names import listing
 from bayesat.studies import Study, compare, markup
 from bayesat.studies.entrants import Solvers
+from bayesat.studies.gathering import files_holding
 from bayesat.studies.instances import Problems
 from bayesat.studies.markup import Table
 from bayesat.studies.records import FAILURES
@@ -56,9 +57,8 @@ class Setting(NamedTuple):
     def network(self, name: str) -> Network | str:
         """The network from the data folder or by its known name; or else why there is none."""
         self.progress(f"Loading {name}")
-        suffixes = {suffix for entry in FORMATS.values() if entry.holds == NETWORK for suffix in entry.suffixes}
-        for path in sorted(self.data.iterdir()) if self.data else ():
-            if split_name(path)[0].lower() == name and split_name(path)[1] in suffixes:
+        for path in files_holding(self.data, NETWORK) if self.data else ():
+            if split_name(path)[0].lower() == name:
                 return load(path)
         if name not in KNOWN_NAMES:
             return "not in the --data folder" if self.data else "needs --data"
