@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Iterable
 from copy import copy
+from fractions import Fraction
 from typing import Any, Self
 
 from bayesat.errors import InputError
@@ -13,6 +14,7 @@ from bayesat.problems.base import Assignment, Candidate, Exact, Problem
 class CustomProblem(Problem):
     """Define `candidates` and `value`, and for the source of a reduction also `instances`. A dataclass will do.
 
+    A `value` of True or False makes it a yes/no problem, which needs no threshold.
     Set `maximise = False` to minimise. A value passes the threshold if it reaches it, unless `strict` is set.
     """
 
@@ -47,7 +49,16 @@ class CustomProblem(Problem):
 
     @abstractmethod
     def value(self, witness: Assignment) -> Exact | None:
-        """An int or a Fraction; None where the witness is infeasible."""
+        """An int or a Fraction, or None where the witness is infeasible. For a yes/no problem, True or False."""
+
+    def checked_value(self, witness: Assignment) -> Exact | None:
+        """`value`, with None for False too."""
+        value = self.value(witness)
+        if not (value is None or isinstance(value, int | Fraction)):
+            raise InputError(
+                f"The value of a {self.title} must be exact: an int, a Fraction, True, False or None, not {value!r}."
+            )
+        return None if value is False else value
 
     def smaller(self) -> Iterable[Self]:
         """Instances one step simpler than this one, which a counterexample may shrink to."""
@@ -64,8 +75,14 @@ class CustomProblem(Problem):
         raise InputError(f"{candidate!r} is not one of the candidates of {self.title}.")
 
     def exact(self, candidate: Candidate) -> Exact | None:
-        return self.value(self.witness(candidate))
+        return self.checked_value(self.witness(candidate))
 
     def __repr__(self) -> str:
         fields = (f"{name}={value!r}" for name, value in vars(self).items() if name not in ("threshold", "strict"))
         return f"{type(self).__name__}({', '.join(fields)})"
+
+
+def is_yes_or_no(problem: Problem) -> bool:
+    """Whether this is a custom problem whose values are True and False."""
+    values = map(problem.value, problem.candidates()) if isinstance(problem, CustomProblem) else ()
+    return isinstance(next((value for value in values if value is not None), None), bool)

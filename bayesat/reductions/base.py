@@ -14,6 +14,10 @@ from bayesat.problems.base import Assignment, Exact, Problem
 Kind = Literal["many-one", "optimum-preserving", "rounded", "oracle"]
 
 
+def always(problem: Problem) -> bool:
+    return True
+
+
 @dataclass(frozen=True)
 class Reduced:
     """A target instance, with the witness maps between it and the source."""
@@ -60,7 +64,7 @@ class Reduction:
     #: Whether a reduction of yes/no answers also maps optimal witnesses back to optimal ones.
     keeps_optimum: bool = False
     #: Whether an instance is in the reduction's domain, and that domain in words.
-    applies: Callable[[Any], bool] = lambda problem: True
+    applies: Callable[[Any], bool] = always
     domain: str = ""
     #: Whether to verify it also with the other strictness, other thresholds and biased variables.
     general: bool = False

@@ -9,7 +9,7 @@ from typing import Any
 from bayesat.encoders.codebook import Codebook
 from bayesat.errors import InputError
 from bayesat.problems.base import Assignment, Problem
-from bayesat.reductions.base import Kind, Reduced, Reduction
+from bayesat.reductions.base import Kind, Reduced, Reduction, always
 
 #: A chain is of the first of these kinds that one of its links is.
 _WEAKEST_FIRST: tuple[Kind, ...] = ("oracle", "rounded", "many-one", "optimum-preserving")
@@ -50,11 +50,15 @@ def chain(*reductions: Reduction) -> Reduction:
 
 
 def _applies(links: Sequence[Reduction], problem: Problem) -> bool:
-    """Only links that state a domain need their input built."""
+    """Only links with a domain of their own need their input built."""
     while links[0].applies(problem):
-        if not any(link.domain for link in links[1:]):
+        if all(link.applies is always for link in links[1:]):
             return True
-        problem, links = links[0](problem).target, links[1:]
+        try:
+            problem, links = links[0](problem).target, links[1:]
+        except Exception:
+            # The instance is in this link's domain, so the failure is the chain's, and calling it will say so.
+            return True
     return False
 
 

@@ -8,6 +8,7 @@ That passes T exactly when f > 1/2, provided that d > 0, which the proof never c
 T is negative and every explanation passes, though none has a majority. At d = 0 there is no T.
 """
 
+from dataclasses import replace
 from fractions import Fraction
 from math import inf
 from typing import Any
@@ -54,18 +55,25 @@ def printed_construction(problem: EPMajSat, targets: tuple[str, ...], evidence: 
         raise NoThresholdError(
             f"The threshold (2^i - 1) / (2^(i+1) P(e) - 1) is a division by zero at i = {size}, P(e) = {evidence}."
         ) from None
-    if size == 0:
-        raise InputError("With i = 0 the witness is empty, and the empty set is not an explanation.")
+    reduced = printed_network(problem, targets, evidence)
+    quantities = {**reduced.quantities, "threshold": threshold}
+    return replace(reduced, target=reduced.target.with_threshold(threshold), quantities=quantities)
+
+
+def printed_network(problem: EPMajSat, targets: tuple[str, ...], evidence: Fraction) -> Reduced:
+    """The construction short of its threshold."""
+    if (size := problem.size) == 0:
+        raise InputError("The proof needs i >= 1: with i = 0 the witness is empty, which is not an explanation.")
     circuit, codebook = circuit_of(problem.formula), root_codebook(targets)
     counts = {"n": len(problem.formula.variables), "k": len(problem.exists), "i": size}
     return Reduced(
-        MRE(circuit.network(), {circuit.output: TRUE}, targets, size, threshold=threshold),
+        MRE(circuit.network(), {circuit.output: TRUE}, targets, size),
         forward=as_states,
         back=codebook.decode,
         relation=lambda share, gbf: gbf == circuit_gbf(share, size, evidence),
         codebook=codebook,
         meanings=circuit.meanings,
-        quantities={**counts, "P(e)": evidence, "d": printed_denominator(size, evidence), "threshold": threshold},
+        quantities={**counts, "P(e)": evidence, "d": printed_denominator(size, evidence)},
     )
 
 

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from bayesat.errors import InputError
 from bayesat.problems.base import Assignment, Problem
 from bayesat.problems.boolean import Sat
+from bayesat.problems.custom import is_yes_or_no
 from bayesat.problems.result import Result
 from bayesat.reductions.base import Reduced, Reduction
 from bayesat.reductions.catalogue import find_reduction
@@ -100,8 +101,8 @@ def _carried_back(reduced: Reduced, finding: _Finding) -> _Finding:
 
 
 def _report(finding: _Finding, run: Run) -> None:
-    if isinstance(run.problem, Sat) and finding.answer is not None:
-        # SAT has no values, so its answer is all that there is to prove.
+    if (isinstance(run.problem, Sat) or is_yes_or_no(run.problem)) and finding.answer is not None:
+        # Without values, the answer is all that there is to prove.
         finding = finding._replace(proved=finding.answer == (finding.witness is not None), exactly=True)
     # A witness that is not optimal on the target may be infeasible on the source, and then proves nothing.
     if (finding.witness is None or run.offer(finding.witness)) and finding.proved:

@@ -1,40 +1,66 @@
 """Where the printed proof of Theorem 2 of Lim and Yuan fails, a counterexample, and the repair."""
 
+from dataclasses import replace
 from typing import Any
 
-from bayesat.errors import BayesatError
-from bayesat.problems.base import Problem
-from bayesat.reductions.base import Reduced
+from bayesat.errors import BayesatError, LimitError
+from bayesat.reductions.base import Reduced, Reduction
 from bayesat.reductions.epmajsat_mre import ep_majsat_to_mre
-from bayesat.reductions.epmajsat_mre_published import ep_majsat_to_mre_published, printed_denominator, printed_threshold
+from bayesat.reductions.epmajsat_mre_published import (
+    NoThresholdError,
+    ep_majsat_to_mre_published,
+    printed_denominator,
+    printed_network,
+    printed_threshold,
+    probability_of_output,
+)
 from bayesat.teaching.arithmetic import Term, number, worked
 from bayesat.teaching.blocks import Block, Equation, Paragraph, Section, Table, words
 from bayesat.teaching.instances import default_instance
 from bayesat.teaching.questions import assignment_text, question
-from bayesat.teaching.thresholds import threshold_blocks
-from bayesat.teaching.typesetting import notation, prose
+from bayesat.teaching.thresholds import lacks_threshold, threshold_blocks
+from bayesat.teaching.typesetting import Line, notation, prose
 from bayesat.teaching.values import Scorer
 from bayesat.teaching.views import view_of
 from bayesat.teaching.views.base import Notes
+
+
+def as_far_as_it_goes(reduction: Reduction, problem: Any) -> Reduced:
+    """Where the printed threshold divides by zero, the network can still be shown."""
+    try:
+        return reduction(problem)
+    except NoThresholdError:
+        if reduction is not ep_majsat_to_mre_published:
+            raise
+    network = printed_network(problem, problem.formula.variables, probability_of_output(problem))
+    return replace(network, source=problem, reduction=reduction)
 
 
 def erratum(reduced: Reduced) -> list[Section]:
     """Empty unless the printed reduction is one of the links."""
     for link in reduced.steps or [reduced]:
         if link.reduction is ep_majsat_to_mre_published:
-            assert link.source is not None
-            own = _is_refuted(link)
-            example = link if own else ep_majsat_to_mre_published(default_instance(ep_majsat_to_mre_published))
-            return [_failing_step(link), _counterexample(example, own), _repair(example)]
+            example, lead = _example(link)
+            return [_failing_step(link), _counterexample(example, lead), _repair(example)]
     return []
 
 
-def _is_refuted(reduced: Reduced) -> bool:
+def _example(reduced: Reduced) -> tuple[Reduced, str]:
+    """The lecturer's own instance if it is a counterexample, or else the smallest; and words that say which."""
     assert reduced.source is not None
     try:
-        return Scorer(reduced.source).answer != Scorer(reduced.target).answer
-    except BayesatError:
-        return False
+        answer, target = Scorer(reduced.source).answer, _target(reduced)
+        if target is None or target.answer != answer:
+            return reduced, "This instance is a counterexample."
+        lead = "The instance above does not show the fault. This one does."
+    except LimitError:
+        lead = "The instance above is too large to solve here. This one shows the fault."
+    return ep_majsat_to_mre_published(default_instance(ep_majsat_to_mre_published)), lead
+
+
+def _target(reduced: Reduced) -> Scorer | None:
+    """None where the evidence is impossible."""
+    return Scorer(reduced.target) if reduced.quantities["P(e)"] else None
 
 
 def _terms(reduced: Reduced) -> tuple[Any, Any]:
@@ -62,26 +88,25 @@ def _failing_step(reduced: Reduced) -> Section:
             )
         ),
     ]
-    if q is not None:
-        outcome = "the step fails on this instance." if q.value > 1 else "the step happens to hold on this instance."
-        blocks += [Equation(worked("q", q)), words(f"So {outcome}")]
+    if q is None:
+        blocks.append(Paragraph(prose("Here P(e) = 0, so there is no q, and the step fails on this instance.")))
+    else:
+        outcome = "the step happens to hold" if q.value < 1 else "the step fails"
+        reason = ": the odds on the right divide by zero" if q.value == 1 else ""
+        blocks += [Equation(worked("q", q)), words(f"So {outcome} on this instance{reason}.")]
     return Section("The step that fails", blocks)
 
 
-def _counterexample(reduced: Reduced, own: bool) -> Section:
+def _counterexample(reduced: Reduced, lead: str) -> Section:
     assert reduced.source is not None
-    source, target, (size, evidence) = Scorer(reduced.source), Scorer(reduced.target), _terms(reduced)
+    size, evidence = _terms(reduced)
     blocks: list[Block] = [
-        words(
-            "This instance is a counterexample."
-            if own
-            else "The instance above does not show the fault. This one does."
-        ),
+        words(lead),
         *view_of(reduced.source, Notes()).blocks(),
         Paragraph(question(reduced.source)),
         Equation(worked("d", printed_denominator(size, evidence))),
-        Equation(worked("T", printed_threshold(size, evidence))),
-        _answers(source, target),
+        *([] if lacks_threshold(reduced) else [Equation(worked("T", printed_threshold(size, evidence)))]),
+        _answers(Scorer(reduced.source), _target(reduced)),
         Paragraph(prose(f"The cause: {ep_majsat_to_mre_published.diagnose(reduced.source)}.")),
     ]
     return Section("The counterexample", blocks)
@@ -107,11 +132,15 @@ def _repair(example: Reduced) -> Section:
     return Section("The repair", [*blocks, words(f"To step through it: bayesat explain {ep_majsat_to_mre.name}")])
 
 
-def _answers(*sides: Scorer) -> Table:
-    def row(problem: Problem, side: Scorer) -> list[Any]:
+def _answers(*sides: Scorer | None) -> Table:
+    def row(side: Scorer | None) -> list[Line]:
+        if side is None:
+            return [["MRE"], ["none"], ["0/0"], [""], ["none"]]
+        problem = side.problem
         best = assignment_text(side.witness or {}, problem)
-        values = [number(side.best or 0)], [number(problem.threshold or 0)]
-        return [[problem.kind.upper()], [best], *values, ["yes" if side.answer else "no"]]
+        threshold: Line = ["none"] if problem.threshold is None else [number(problem.threshold)]
+        answer = {True: "yes", False: "no", None: "none"}[side.answer]
+        return [[problem.kind.upper()], [best], [number(side.best or 0)], threshold, [answer]]
 
     headings = ["problem", "best setting", "value", "threshold", "answer"]
-    return Table([[heading] for heading in headings], [row(side.problem, side) for side in sides])
+    return Table([[heading] for heading in headings], list(map(row, sides)))

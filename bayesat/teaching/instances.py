@@ -9,12 +9,17 @@ from itertools import islice
 from typing import Any
 
 from bayesat.errors import InputError
+from bayesat.formats import load
 from bayesat.formats.problems import Loaded, load_problem
 from bayesat.models.clauses import WeightedClauses
+from bayesat.models.formula import Formula
 from bayesat.models.program import LinearProgram
+from bayesat.names import listing
 from bayesat.problems.base import Problem
+from bayesat.problems.boolean import EMajSat, EPMajSat
 from bayesat.problems.custom import CustomProblem
 from bayesat.reductions.base import Reduction
+from bayesat.verification.families import family_of
 
 _LAWN = {"evidence": ["WetGrass=T"]}
 #: By the kind of problem. Each is a yes-instance with wrong guesses to try.
@@ -48,9 +53,31 @@ def instance_for(reduction: Reduction, source: Any, options: Mapping[str, Any]) 
         if not fitting:
             raise InputError(f"{reduction.name} applies to none of the first instances: give one to `explain`.")
         source = max(fitting, key=lambda problem: problem.encoding_size)
+        if not reduction.preserves_optimum:
+            source = next(family_of(reduction).questions(source))
     if source is None and (reduction.links or [reduction])[0].name == "ep-majsat-to-mre-published":
         source, options = _SPARSE[0], _SPARSE[1] | _given(options)
-    return load_instance(reduction.source, source, options)
+    chosen = _unstated_prefix(reduction.source, source, _given(options))
+    problem, notes, files = load_instance(reduction.source, source, {**options, **chosen})
+    if "exists" in chosen:
+        notes = [*notes, f"The existential variables are {listing(chosen['exists'])}: choose others with --exists."]
+    if "size" in chosen:
+        notes = [*notes, "The size is i = 1: choose another with --size."]
+    return Loaded(problem, notes, files)
+
+
+def _unstated_prefix(kind: type[Problem], source: Any, options: Mapping[str, Any]) -> dict[str, Any]:
+    """The options that make a bare formula an instance of E-MAJSAT or EP-MAJSAT, where they are left out."""
+    if kind not in (EMajSat, EPMajSat) or source is None or isinstance(source, Problem):
+        return {}
+    chosen: dict[str, Any] = {"size": 1} if kind is EPMajSat and "size" not in options else {}
+    # Standard input can be read only once.
+    if "exists" not in options and str(source) != "-":
+        model = load(source) if isinstance(source, str | os.PathLike) else source
+        if isinstance(model, Formula):
+            # With every variable set, E-MAJSAT would only be SAT.
+            chosen["exists"] = model.variables[: None if kind is EPMajSat else (len(model.variables) + 1) // 2]
+    return chosen
 
 
 def load_instance(kind: type[Problem], source: Any, options: Mapping[str, Any]) -> Loaded:

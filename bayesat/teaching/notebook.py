@@ -94,8 +94,5 @@ def _report(report: Report) -> str:
             f'<pre style="white-space:pre-wrap">{escape(instance_text(example.problem))}</pre>'
             f"<p>{escape(example.finding + cause)}</p>"
         )
-    rows = ([stage.covered, *(f"{n:,}" for n in (stage.instances, stage.yes, stage.no))] for stage in report.stages)
-    parts.append(
-        html_blocks([text_table(["covered", "instances", "yes", "no"], rows), words(report.to_dict()["message"])])
-    )
+    parts.append(html_blocks(map(words, [*(f"Covered {line}." for line in report.coverage), report.conclusion])))
     return f'<div style="border-left:4px solid {colour};padding-left:1em">{"".join(parts)}</div>'

@@ -11,7 +11,7 @@ from bayesat.teaching.exploring import MOST_SETTINGS, Side, exploration, states_
 from bayesat.teaching.questions import question
 from bayesat.teaching.saving import asset, html_document
 from bayesat.teaching.typesetting import as_html, notation
-from bayesat.teaching.witnesses import conclusion, disagreement
+from bayesat.teaching.witnesses import conclusion, is_refuted
 
 if TYPE_CHECKING:
     from bayesat.teaching.walkthrough import Walkthrough
@@ -28,7 +28,7 @@ def page(walk: "Walkthrough") -> str:
     if source and target:
         data = exploration(walk.reduced, Side(source, walk.views[0]), Side(target, walk.views[1]))
         message = "" if data else _TOO_MANY if states_of(walk.source) else "There is no variable to click on this page."
-        refuted = conclusion(source, target) if disagreement(source, target) else ""
+        refuted = conclusion(walk.reduced, source, target) if is_refuted(walk.reduced, source, target) else ""
     sides = [
         {
             "role": role,

@@ -3,6 +3,7 @@
 from bayesat.names import listing
 from bayesat.problems.base import Assignment, Problem
 from bayesat.problems.boolean import Count, FormulaProblem, Sat, ShareProblem
+from bayesat.problems.custom import is_yes_or_no
 from bayesat.problems.linear import ILP, MaxSat
 from bayesat.problems.marginal_map import MarginalMAP
 from bayesat.problems.mpe import MPE
@@ -36,17 +37,13 @@ def question(problem: Problem) -> Line:
     before, witness, value = _terms(problem)
     if isinstance(problem, Sat):
         return ["Does some assignment ", notation("x"), " satisfy the formula ", notation("phi"), "?"]
+    if is_yes_or_no(problem):
+        return ["Is some candidate a solution?"]
     if problem.threshold is None:
         if not witness:
             return [*before, "What is ", *value, "?"]
-        return [
-            *before,
-            "Which ",
-            *witness,
-            " has the highest " if problem.maximise else " has the least ",
-            *value,
-            "?",
-        ]
+        extreme = " has the highest " if problem.maximise else " has the least "
+        return [*before, "Which ", *witness, extreme, *value, "?"]
     test = [*value, joined(sign(problem.comparison), number(problem.threshold)), "?"]
     return [*before, "Does some ", *witness, " have ", *test] if witness else [*before, "Is ", *test]
 
@@ -75,11 +72,9 @@ def _terms(problem: Problem) -> tuple[Line, Line, Line]:
             return seen, ["setting ", y, f" of {some} of {listing(problem.targets)}"], [notation("GBF(y)")]
         if isinstance(problem, MarginalMAP):
             return seen, ["setting ", y, f" of {listing(problem.query) or 'no variable'}"], [notation("P(y, e)")]
-        return (
-            (seen, ["assignment ", x], [notation("P(x, e)")])
-            if isinstance(problem, MPE)
-            else (seen, [], [notation("P(e)")])
-        )
+        if isinstance(problem, MPE):
+            return seen, ["assignment ", x], [notation("P(x, e)")]
+        return seen, [], [notation("P(e)")]
     if isinstance(problem, ShareProblem):
         given: list[str | Math] = [
             f"{name} is true with probability {p}. " for name, p in problem.probabilities.items()

@@ -6,11 +6,12 @@ from typing import Any
 
 from bayesat.models.numbers import ln
 from bayesat.problems.base import Exact
-from bayesat.problems.boolean import HALF
+from bayesat.problems.boolean import HALF, Sat
+from bayesat.problems.custom import is_yes_or_no
 from bayesat.reductions.base import Reduced
 from bayesat.reductions.catalogue import REDUCTIONS
 from bayesat.reductions.emajsat_marginal_map import marginal_map_threshold
-from bayesat.reductions.epmajsat_mre_published import printed_denominator, printed_threshold
+from bayesat.reductions.epmajsat_mre_published import ep_majsat_to_mre_published, printed_denominator, printed_threshold
 from bayesat.reductions.maxsat_mpe import cost_threshold
 from bayesat.reductions.maxsat_polytree_map import polytree_probability
 from bayesat.reductions.rare_switch import switch_chance
@@ -20,6 +21,19 @@ from bayesat.teaching.typesetting import Math, joined, named, notation, prose, s
 
 #: The quantities that are worked out, or that are not exact, and so are not listed as given.
 _DERIVED = ("threshold", "eps", "d", "delta", "2^-n", "offset", "error", "rounding bound")
+
+
+def lacks_threshold(reduced: Reduced) -> bool:
+    """Whether this is the printed construction of Theorem 2 at d = 0."""
+    return reduced.reduction is ep_majsat_to_mre_published and reduced.target.threshold is None
+
+
+def asks_feasibility(reduced: Reduced) -> bool:
+    """Whether a yes/no question became a target without a threshold, which is then yes if it is feasible."""
+    assert reduced.source is not None and reduced.reduction is not None
+    asked = reduced.source.threshold is not None or is_yes_or_no(reduced.source)
+    kept = reduced.target.threshold is not None or reduced.reduction.preserves_optimum
+    return asked and not kept and not lacks_threshold(reduced)
 
 
 def threshold_blocks(reduced: Reduced, values: tuple[Exact, Exact] | None) -> list[Block]:
@@ -34,7 +48,9 @@ def threshold_blocks(reduced: Reduced, values: tuple[Exact, Exact] | None) -> li
     blocks: list[Block] = [Paragraph(["Here ", *given[:-1], "."])] if given else []
     terms: dict[str, Any] = {key: Term(value, key) for key, value in reduced.quantities.items()}
     worked_out = list(_working(name, terms, reduced, values)) if built_in else []
-    if threshold is not None:
+    if isinstance(reduced.target, Sat) or asks_feasibility(reduced):
+        worked_out.append(words("The target needs no threshold: its answer is yes if it has any witness at all."))
+    elif threshold is not None:
         test = joined(sign(reduced.target.comparison, f"{reduced.target.comparison} "), number(threshold))
         worked_out.append(Paragraph(["The target asks for a value ", test, "."]))
     return blocks + (worked_out or [words("No threshold is set, so the two sides are compared by their optima.")])
@@ -56,7 +72,9 @@ def _working(name: str, q: dict[str, Any], reduced: Reduced, values: tuple[Exact
         yield Equation(worked("L", (1 + half + 2 * q["eps"]) / (1 + q["eps"])))
     if "d" in q:
         yield Equation(worked("d", printed_denominator(q["i"], q["P(e)"])))
-        if name.endswith("published") or (q["d"].value > 0 and q["i"].value > 0):
+        if lacks_threshold(reduced):
+            yield Paragraph(prose("So T = (2^i - 1) / d divides by zero, and there is no threshold to ask about."))
+        elif name.endswith("published") or (q["d"].value > 0 and q["i"].value > 0):
             yield Equation(worked("T", printed_threshold(q["i"], q["P(e)"])))
         else:
             yield Paragraph(prose("Since i = 0 or d <= 0, the answer is known, and the target is a fixed instance."))

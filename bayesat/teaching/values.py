@@ -34,13 +34,17 @@ class Reading(NamedTuple):
 
 
 class Scorer:
-    """Raises LimitError for a problem that is too large for brute force."""
+    """Raises LimitError for a problem that is too large for brute force.
 
-    def __init__(self, problem: Problem) -> None:
-        self.problem = problem
+    With `decides`, a problem without a threshold asks whether it is feasible, and otherwise for its optimum.
+    """
+
+    def __init__(self, problem: Problem, decides: bool = False) -> None:
+        self.problem, self.asks_feasibility = problem, decides and problem.threshold is None
         if problem.encoding_size > _MOST_SIZE:
             raise LimitError(f"Its size is {problem.encoding_size:,}.")
-        self.best, self.witness = oracle.define(problem, most_steps=MOST_STEPS).optimum()
+        best, self.witness = oracle.define(problem, most_steps=MOST_STEPS).optimum()
+        self.best = 1 if best is True else best
         self.worlds = Worlds(problem.network) if isinstance(problem, NetworkProblem) and self.sums_out else None
 
     @cached_property
@@ -50,7 +54,7 @@ class Scorer:
 
     @property
     def answer(self) -> bool | None:
-        return None if self.problem.threshold is None else self.problem.accepts(self.best)
+        return self.passes(Reading(self.best, []))
 
     def spelled(self, assignment: Assignment) -> Assignment:
         """With a network's own names and states. A truth value stands for a state of a circuit."""
@@ -76,6 +80,8 @@ class Scorer:
 
     def passes(self, reading: Reading) -> bool | None:
         """None where there is nothing to decide."""
+        if self.asks_feasibility and reading.candidate:
+            return reading.value is not None
         decided = reading.candidate and self.problem.threshold is not None
         return self.problem.accepts(reading.value) if decided else None
 
@@ -83,16 +89,15 @@ class Scorer:
         problem, value, passes = self.problem, reading.value, self.passes(reading)
         if not reading.candidate:
             return [f"Not a candidate: {_wanted(problem)}."]
-        if value is None and not (problem.logarithmic and passes is not None):
+        if value is None and not (problem.logarithmic and problem.threshold is not None):
             return ["It does not satisfy the formula." if isinstance(problem, Sat) else "It is infeasible."]
         if isinstance(problem, Sat):
             return ["It satisfies the formula."]
+        if self.asks_feasibility:
+            return ["It is feasible."]
         if problem.threshold is None:
-            return (
-                ["It is optimal."]
-                if value == self.best
-                else ["It is not optimal: the best is ", number(self.best or 0), "."]
-            )
+            worse: Line = ["It is not optimal: the best is ", number(self.best or 0), "."]
+            return ["It is optimal."] if value == self.best else worse
         value = value or 0
         relation = "=" if value == problem.threshold else ">" if value > problem.threshold else "<"
         compared = joined(number(value), sign(relation), number(problem.threshold))
@@ -167,4 +172,4 @@ def _direct(problem: Problem, assignment: Assignment) -> Reading:
     if isinstance(problem, ILP):
         terms = [problem.program.offset, *(a * b for a, b in zip(problem.program.objective, values, strict=True))]
         return Reading(value, [worked("objective", total(filter(None, terms)))])
-    return Reading(value, [[f"{problem.value_name} = ", number(value)]])
+    return Reading(int(value), []) if value is True else Reading(value, [[f"{problem.value_name} = ", number(value)]])

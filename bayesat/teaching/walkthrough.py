@@ -9,16 +9,17 @@ from typing import Any
 from bayesat.errors import BayesatError, InputError
 from bayesat.models.numbers import fraction_text
 from bayesat.problems.base import Problem
+from bayesat.problems.custom import is_yes_or_no
 from bayesat.reductions.base import Reduced, Reduction
 from bayesat.reductions.catalogue import find_reduction
 from bayesat.teaching.blocks import Block, Paragraph, Section, latex_section, plain_blocks, words
 from bayesat.teaching.construction import argument, notes_on_target, steps_of
-from bayesat.teaching.erratum import erratum
+from bayesat.teaching.erratum import as_far_as_it_goes, erratum
 from bayesat.teaching.figure import Figure
 from bayesat.teaching.instances import instance_for
 from bayesat.teaching.questions import question, size_text
 from bayesat.teaching.saving import Exportable, latex_document
-from bayesat.teaching.thresholds import threshold_blocks
+from bayesat.teaching.thresholds import asks_feasibility, threshold_blocks
 from bayesat.teaching.typesetting import prose
 from bayesat.teaching.values import Scorer
 from bayesat.teaching.views import view_of
@@ -38,7 +39,7 @@ def explain(reduction: str | Reduction, instance: Any = None, **options: Any) ->
     found = find_reduction(reduction)
     problem, notes, files = instance_for(found, instance, options)
     try:
-        return Walkthrough(found(problem), notes, files)
+        return Walkthrough(as_far_as_it_goes(found, problem), notes, files)
     except BayesatError:
         raise
     except Exception as error:
@@ -52,17 +53,16 @@ class Walkthrough(Exportable):
 
     def __init__(self, reduced: Reduced, notes: Sequence[str] = (), inputs: Sequence[Path] = ()) -> None:
         assert reduced.reduction is not None and reduced.source is not None
-        self.reduced, self.reduction, self.source, self.target = (
-            reduced,
-            reduced.reduction,
-            reduced.source,
-            reduced.target,
-        )
+        self.reduced, self.reduction = reduced, reduced.reduction
+        self.source, self.target = reduced.source, reduced.target
         self.title = f"From {self.source.title} to {self.target.title}"
         target_notes = notes_on_target(reduced)
         self.views = view_of(self.source, Notes()), view_of(self.target, target_notes)
         self.steps = steps_of(reduced, *self.views, target_notes)
-        sides = solved(self.source, "source"), solved(self.target, "target")
+        sides = (
+            solved(self.source, "source", is_yes_or_no(self.source)),
+            solved(self.target, "target", asks_feasibility(reduced)),
+        )
         #: Why no witness can be shown, if none can.
         self.unsolved = [side for side in sides if isinstance(side, str)][:1]
         #: Each side solved, where it could be.
@@ -96,12 +96,9 @@ class Walkthrough(Exportable):
     def claim(self) -> list[Block]:
         found = self.reduction
         facts = [f"Reduction: {found.name} ({found.kind}).", f"{found.citation}." if found.citation else ""]
+        claim = found.claim.replace("UNSOUND: claims that ", "").rstrip(".")
         return [
-            *(
-                [Paragraph(prose(f"{found.claim.removeprefix('UNSOUND: claims that ').rstrip('.')}."))]
-                if found.claim
-                else []
-            ),
+            *([Paragraph(prose(f"{claim}."))] if claim else []),
             *([Paragraph(["This reduction is UNSOUND. ", *prose(found.flaw)])] if found.flaw else []),
             words(" ".join(facts).strip()),
         ]

@@ -5,10 +5,12 @@ from typing import NamedTuple
 
 from bayesat.errors import InputError, LimitError
 from bayesat.problems.base import Assignment, Exact, Problem
+from bayesat.problems.boolean import Sat
 from bayesat.reductions.base import Reduced
 from bayesat.teaching.arithmetic import number
 from bayesat.teaching.blocks import Block, Equation, Paragraph, words
 from bayesat.teaching.questions import assignment_text, size_text
+from bayesat.teaching.thresholds import lacks_threshold
 from bayesat.teaching.values import Reading, Scorer
 from bayesat.verification.obligations import error_text
 
@@ -21,10 +23,10 @@ class Carried(NamedTuple):
     failure: str = ""
 
 
-def solved(problem: Problem, role: str) -> Scorer | str:
+def solved(problem: Problem, role: str, decides: bool = False) -> Scorer | str:
     """The side's scorer, or else why there is none."""
     try:
-        return Scorer(problem)
+        return Scorer(problem, decides)
     except LimitError:
         return (
             f"The {role}, with {size_text(problem)}, is too large to solve by brute force, so no witness is shown. "
@@ -53,8 +55,8 @@ def witness_values(reduced: Reduced) -> tuple[Exact, Exact] | None:
     return None if reading is None or reading.value is None else (source.best, reading.value)
 
 
-def disagreement(source: Scorer, target: Scorer) -> bool:
-    return None not in (source.answer, target.answer) and source.answer != target.answer
+def is_refuted(reduced: Reduced, source: Scorer, target: Scorer) -> bool:
+    return lacks_threshold(reduced) or (None not in (source.answer, target.answer) and source.answer != target.answer)
 
 
 def witness_blocks(reduced: Reduced, source: Scorer, target: Scorer) -> Iterator[Block]:
@@ -69,19 +71,24 @@ def witness_blocks(reduced: Reduced, source: Scorer, target: Scorer) -> Iterator
         yield words(f"The target has no witness. {target.problem.infeasible_text}")
     elif target.witness:
         best = assignment_text(target.witness, target.problem)
-        yield Paragraph([f"The best on the target side is {best}, with the value ", number(target.best or 0), "."])
+        if target.asks_feasibility or isinstance(target.problem, Sat):
+            yield words(f"A witness on the target side is {best}.")
+        else:
+            yield Paragraph([f"The best on the target side is {best}, with the value ", number(target.best or 0), "."])
         back = carry(target.witness, reduced.back, source)
         if back.reading and back.assignment == source.witness:
             yield words("Carried back, that is the source's best again.")
         else:
             yield from _shown("Carried back:", back, source)
-    yield words(conclusion(source, target))
+    yield words(conclusion(reduced, source, target))
 
 
-def conclusion(source: Scorer, target: Scorer) -> str:
+def conclusion(reduced: Reduced, source: Scorer, target: Scorer) -> str:
     first, second = ("yes" if side.answer else "no" for side in (source, target))
     if source.answer is None:
         return "No threshold is set on the source, so there is no yes or no to compare."
+    if lacks_threshold(reduced):
+        return f"The source's answer is {first}, but T divides by zero: this instance refutes the reduction."
     if target.answer is None:
         return f"The source's answer is {first}. The target has no threshold: it is asked for its optimum."
     if first == second:

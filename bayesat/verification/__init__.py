@@ -22,6 +22,7 @@ from bayesat.verification.tally import Case, Fault, Tally
 
 SAMPLES = 300
 _RANDOM_VARIABLES = (2, 3, 4, 5)
+_QUESTIONS_EACH = 4
 #: An exponential target hides under a polynomial bound on small instances, so these are built but not solved.
 _LARGE_VARIABLES = (6, 8, 10, 12, 14, 16)
 _LARGE_SAMPLES = 4
@@ -95,7 +96,7 @@ def _blaming_own_code(reduction: Reduction) -> Iterator[None]:
     """An error in a user's problem or domain refutes nothing: it is bad input."""
     try:
         yield
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         if isinstance(error, BayesatError) or REDUCTIONS.get(reduction.name) is reduction:
             raise
         raise InputError(f"The source of {reduction.name} cannot be set up or solved. {error_text(error)}") from error
@@ -110,15 +111,16 @@ def _given(family: Family, instances: Iterable[Problem]) -> Iterator[Case]:
 
 def _smallest(family: Family) -> Iterator[Case]:
     for place, problem in enumerate(family.smallest()):
-        path = (place,) if isinstance(family, Custom) else ()
-        yield from (Case(question, True, path) for question in family.asked(problem))
+        # Loose thresholds are left to the random stage, where there is one.
+        custom = isinstance(family, Custom)
+        yield from (Case(question, True, (place,) * custom) for question in family.asked(problem, loose=custom))
 
 
 def _random(family: Family, rng: Random, samples: int) -> Iterator[Case]:
     for sample in range(samples):
         variables = _RANDOM_VARIABLES[sample * len(_RANDOM_VARIABLES) // samples]
         questions = family.asked(family.random(rng, variables), varied=True)
-        yield from map(Case, rng.sample(questions, min(3, len(questions))))
+        yield from map(Case, rng.sample(questions, min(_QUESTIONS_EACH, len(questions))))
 
 
 def _large(family: Family, rng: Random) -> Iterator[Case]:

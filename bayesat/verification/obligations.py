@@ -2,6 +2,7 @@
 
 import traceback
 from collections.abc import Callable, Iterable
+from copy import deepcopy
 from functools import cache
 from itertools import islice
 from pathlib import Path
@@ -168,7 +169,7 @@ class _Proof:
             image, worth = self._carry("forward", self.reduced.forward, witness, target)
             # An impossible assignment is called infeasible, but it has a probability.
             related = 0 if worth is None and target.problem.logarithmic else worth
-            if related is None or not _call("The relation", relation, value, related):
+            if related is None or not _call("The relation", _holds, relation, value, related):
                 raise BrokenObligationError("relation", self._mapping(source, witness, value, target, image, worth))
 
     def _check_codebook(self, decode: Callable[[Assignment], Assignment], witness: Assignment) -> None:
@@ -198,12 +199,21 @@ class _Proof:
         return f"The {start.role}'s {start.scored(witness, value)} maps to the {end.role}'s {end.scored(image, worth)}."
 
 
+def _holds(relation: Callable[[Any, Any], bool], value: Exact, image: Exact) -> bool:
+    """A number would count as true, and so check nothing."""
+    if not isinstance(holds := relation(value, image), bool):
+        raise TypeError(f"it must return True or False, not {holds!r}")
+    return holds
+
+
 def _close(value: Exact, best: Exact) -> bool:
     return best != 0 and 1 - TOLERANCE <= value / best <= 1 + TOLERANCE
 
 
 def _constructed(reduction: Reduction, problem: Problem) -> Reduced:
-    reduced = _call("The construction", reduction, problem)
+    # Only a custom problem can be changed in place, and that must not change the question.
+    own = deepcopy(problem) if isinstance(problem, CustomProblem) else problem
+    reduced = _call("The construction", reduction, own)
     if not isinstance(reduced.target, reduction.target):
         declared, given = reduction.target.__name__, type(reduced.target).__name__
         raise BrokenObligationError("target", f"It is declared as {declared}, but is of type {given}.")
@@ -219,11 +229,11 @@ def _call(what: str, function: Callable[..., Any], *arguments: Any) -> Any:
         return function(*arguments)
     except LimitError:
         raise
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         raise BrokenObligationError("exception", f"{what} failed. {error_text(error)}", type(error).__name__) from error
 
 
-def error_text(error: Exception) -> str:
+def error_text(error: BaseException) -> str:
     """The error, with the first line that it passed through outside this package."""
     package = str(Path(__file__).parents[1])
     lines = [(frame.f_code.co_filename, line) for frame, line in traceback.walk_tb(error.__traceback__)]

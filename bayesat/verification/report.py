@@ -14,7 +14,7 @@ from bayesat.verification.saved import saved_text, stored_case
 from bayesat.verification.tally import Case, Tally
 from bayesat.verification.wording import instance_text
 
-EVIDENCE = "This is evidence, not proof: it covers only the instances above."
+EVIDENCE = "This is evidence, not proof: it covers only the instances above, and not the running time."
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Counterexample:
 
     def __str__(self) -> str:
         lines = [instance_text(self.problem), self.finding, *([f"Cause: {self.cause}."] if self.cause else [])]
-        times = f"{self.occurrences:,} instance" + "s" * (self.occurrences != 1)
+        times = _counted(self.occurrences, "instance")
         return f"{OBLIGATIONS[self.obligation]}. Broken on {times}, such as:\n" + indent("\n".join(lines), "  ")
 
     def to_dict(self) -> dict[str, Any]:
@@ -102,7 +102,7 @@ class Report(Displayed):
             **{name: getattr(self, name) for name in ("status", "passed", "instances", "yes", "no")},
             "stages": [{name: getattr(stage, name) for name in counts} for stage in self.stages],
             "counterexamples": [example.to_dict() for example in self.counterexamples],
-            "message": self._conclusion(),
+            "message": self.conclusion,
         }
 
     def __repr__(self) -> str:
@@ -111,11 +111,16 @@ class Report(Displayed):
         lines += [f"Claim ({reduction.kind}): {reduction.claim}"] if reduction.claim else []
         lines += [f"Known to be unsound. {reduction.flaw}"] if reduction.flaw else []
         lines += [f"\n{number}. {example}" for number, example in enumerate(self.counterexamples, 1)]
-        lines += ["\nCovered:", *(f"  {_stage_text(stage)}" for stage in self.stages), self._conclusion()]
+        lines += ["\nCovered:", *(f"  {line}" for line in self.coverage), self.conclusion]
         return "\n".join(lines)
 
-    def _conclusion(self) -> str:
-        seen = f"{self.yes:,} yes-instances and {self.no:,} no-instances"
+    @property
+    def coverage(self) -> list[str]:
+        return list(map(_stage_text, self.stages))
+
+    @property
+    def conclusion(self) -> str:
+        seen = f"{_counted(self.yes, 'yes-instance')} and {_counted(self.no, 'no-instance')}"
         if self.counterexamples:
             failed = sum(stage.failures.total() for stage in self.stages)
             return f"An obligation broke on {failed:,} of {self.instances:,} instances."
@@ -128,10 +133,13 @@ class Report(Displayed):
         return f"Nothing broke, but that is no pass: it needs both kinds, and there were {seen}."
 
 
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" + "s" * (count != 1)
+
+
 def _stage_text(stage: Tally) -> str:
-    counts = f"{stage.instances:,} instances" + (
-        f" ({stage.yes:,} yes, {stage.no:,} no)" if stage.yes + stage.no else ""
-    )
+    counts = _counted(stage.instances, "instance")
+    counts += f" ({stage.yes:,} yes, {stage.no:,} no)" if stage.yes + stage.no else ""
     counts += f", {stage.outside:,} more outside the reduction's domain" if stage.outside else ""
     counts += f", {stage.too_large:,} more too large to solve" if stage.too_large else ""
     return f"{'only part of ' if stage.cut_short else ''}{stage.covered}: {counts}"

@@ -29,6 +29,8 @@ def value_text(problem: Problem, value: Exact | None) -> str:
         return "infeasible"
     if isinstance(problem, Sat):
         return "satisfying"
+    if value is True:
+        return "a solution"
     text = f"{problem.value_name.removeprefix('ln ')} {fraction_text(value or 0)}"
     if problem.threshold is None:
         return text

@@ -138,10 +138,10 @@ def test_reductions_of_the_users_own(cli, tmp_path):
     ("arguments", "message"),
     [
         (["sat-to-mpee"], "sat-to-mpe"),
-        (["e-majsat-to-mre", "a & b"], "--exists"),
+        (["e-majsat-to-mre", "a & b", "--exists", "c"], "'c'"),
         (["sat-to-mpe", "-o", "page.doc"], ".html"),
         (["maxsat-to-ilp", "-o", "figure.svg"], "no network"),
-        (["ep-majsat-to-mre-published", "a & b", "--exists", "a", "--size", "1"], "division by zero"),
+        (["ep-majsat-to-mre-published", "a & b", "--exists", "a", "--size", "0"], "needs i >= 1"),
         (["sat-to-mpe", "--solver", "ant"], "lattice"),
         (["pheromone", "--solver", "tabu"], "no pheromone"),
         (["maxsat-to-mpe", "-e", "a=1"], "evidence does not apply"),
@@ -204,3 +204,24 @@ def test_pages_load_no_heavy_library():
         "print(*{'numba', 'pandas', 'matplotlib', 'sympy', 'ortools'} & set(sys.modules))"
     )
     assert not subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.strip()
+
+
+@pytest.mark.parametrize(
+    ("formula", "cause"),
+    [("x1 & x2", "there is no threshold"), ("x1 & ~x1", "every GBF is 0/0"), ("p & q & r", "threshold is negative")],
+)
+def test_a_bare_formula_that_breaks_the_printed_proof_is_its_own_counterexample(cli, formula, cause):
+    outcome = cli("explain", "ep-majsat-to-mre-published", formula)
+    text = " ".join(outcome.out.split())
+    assert outcome.code == 0
+    assert "--exists" in outcome.err and "i = 1" in outcome.err
+    assert "This instance is a counterexample" in text and "the step fails on this instance" in text and cause in text
+    assert not re.search(r"T = [^.]*= infinity", text)
+    assert "The repair" in bayesat.explain("ep-majsat-to-mre-published", formula).html()
+
+
+@pytest.mark.parametrize(("threshold", "ending"), [(1, "Both answers are yes"), (0, "refutes the reduction")])
+def test_a_target_without_a_threshold_is_yes_if_it_is_feasible(threshold, ending):
+    declare = bayesat.reduction("drop", source=bayesat.MaxSat, target=bayesat.MaxSat, size=lambda _: 99)
+    dropped = declare(lambda problem: bayesat.Reduced(problem.with_threshold(None), dict, dict))
+    assert ending in " ".join(bayesat.explain(dropped, threshold=threshold).text().split())

@@ -22,13 +22,13 @@ from bayesat.solvers.run import Run
 
 class _AsTheUserDefines(Definition[CustomProblem]):
     def value(self, candidate: Candidate) -> Exact | None:
-        return self.problem.value(self.problem.witness(candidate))
+        return self.problem.exact(candidate)
 
     def candidates(self, bar: Bar) -> Iterator[Scored]:
         for witness in self.problem.candidates():
             self.effort.spend(1 + len(witness))
             self.effort.evaluate()
-            value = self.problem.value(witness)
+            value = self.problem.checked_value(witness)
             if value is not None and bar.cleared(*value.as_integer_ratio()):
                 yield witness, value
 

@@ -8,12 +8,16 @@ from random import Random
 from typing import Any, TypeVar
 
 from bayesat.errors import InputError
-from bayesat.problems.base import Problem
+from bayesat.problems.base import Exact, Problem
 from bayesat.problems.boolean import Sat
+from bayesat.problems.custom import is_yes_or_no
 from bayesat.reductions.base import Reduction
 from bayesat.solvers.oracle import optimum
 
 T = TypeVar("T")
+
+#: Past the total weight of a small instance, yet small enough for a construction that counts in unary.
+_FAR = 12
 
 
 class Family(ABC):
@@ -36,8 +40,14 @@ class Family(ABC):
     def smaller(self, problem: Any) -> Iterator[Problem]:
         """Instances that are one step simpler, with any threshold."""
 
-    def questions(self, problem: Problem, varied: bool = False) -> Iterator[Problem]:
-        """The instance as it is, or with thresholds on either side of its optimum, where a slip shows."""
+    def questions(self, problem: Problem, varied: bool = False, loose: bool = True) -> Iterator[Problem]:
+        """The instance as it is, or with thresholds on either side of its optimum, where a slip shows.
+
+        `loose` adds thresholds with room to spare, which tell "at most" from "exactly".
+        """
+        if is_yes_or_no(problem):
+            yield problem
+            return
         varied = varied and self.reduction.general and not isinstance(problem, Sat)
         if problem.threshold is not None or varied or self.reduction.kind in ("optimum-preserving", "rounded"):
             yield problem
@@ -46,6 +56,8 @@ class Family(ABC):
         best = optimum(problem)[0]
         if best is None or best == inf:
             yield problem.with_threshold(0 if best is None else 2)
+            if loose and best is None and not problem.maximise:
+                yield problem.with_threshold(_FAR)
             return
         step = 1 if isinstance(best, int) else abs(Fraction(best or 1)) / 1000
         for strict in (problem.strict, not problem.strict) if varied else (problem.strict,):
@@ -53,15 +65,29 @@ class Family(ABC):
             side = 1 if strict != problem.maximise else -1
             for threshold in (best, best + side * step, *([best + Fraction(side * step, 2)] if varied else [])):
                 yield problem.with_threshold(threshold, strict)
+        if loose:
+            yield from map(problem.with_threshold, _loose_thresholds(problem, best))
 
-    def asked(self, problem: Problem, varied: bool = False) -> list[Problem]:
+    def asked(self, problem: Problem, varied: bool = False, loose: bool = True) -> list[Problem]:
         """Like `questions`, but nothing for an ill-posed instance, such as MRE with impossible evidence."""
         try:
             if problem.kind == "mre":
                 optimum(problem)
         except InputError:
             return []
-        return list(self.questions(problem, varied))
+        return list(self.questions(problem, varied, loose))
+
+
+def _loose_thresholds(problem: Problem, best: Exact) -> list[Exact]:
+    """Thresholds that the optimum passes easily. Where a positive value is maximised, none is negative."""
+    if not problem.maximise or best < 0:
+        easier = -1 if problem.maximise else 1
+        return [best + easier * (1 + problem.strict), best + easier * (max(best, -best) + _FAR)]
+    if isinstance(best, int):
+        return [
+            threshold for threshold in sorted({best - 1 - problem.strict, 1}) if 0 < threshold < best - problem.strict
+        ]
+    return [best / 2] if best else []
 
 
 def variable_names(count: int) -> tuple[str, ...]:

@@ -50,7 +50,7 @@ class Formulas(Family):
         names = variable_names(variables)
         if rng.random() < 0.5:
             clauses = [random_clause(rng, variables) for _ in range(rng.randint(1, 2 * variables))]
-            formula = Formula.from_clauses(clauses, names)
+            formula = Formula.from_clauses([*clauses, []] if rng.random() < 0.04 else clauses, names)
         else:
             formula = _random_circuit(rng, names)
         exists = rng.sample(names, rng.randint(0, min(variables, 4) if variables < 6 else variables))

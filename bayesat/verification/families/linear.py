@@ -16,6 +16,9 @@ from bayesat.verification.families.base import Family, each_left_out, random_cla
 #: A weight, or None for a hard clause, and the literals.
 Weighted = tuple[int | None, Sequence[int]]
 
+#: Outweighs the constants that are taken for "big enough".
+_HEAVY = 1001
+
 
 class Clauses(Family):
     covered = "all sets of up to 2 clauses on 1 or 2 variables, each hard or of weight 1 or 2"
@@ -29,6 +32,8 @@ class Clauses(Family):
 
     def random(self, rng: Random, variables: int) -> Problem:
         weights = [*range(1, rng.choice([2, 4, 20])), *([None] if rng.random() < 0.5 else [])]
+        if rng.random() < 0.1:
+            weights = [1, _HEAVY, None]
         rows = [(rng.choice(weights), random_clause(rng, variables)) for _ in range(rng.randint(2, 2 * variables + 1))]
         return self._built(rows, variable_names(variables))
 
