@@ -58,7 +58,7 @@ def test_small_problems_get_the_oracles_optimum_and_no_proof(rng):
 @given(rngs)
 def test_a_weak_guide_and_small_blocks_still_find_the_way_round_zeros(rng):
     problem = knotted_problem(rng)
-    result = solve(problem, "ant-plus", evaluations=600, guide=rng.choice([0, 3000]), block=1000)
+    result = solve(problem, "ant-plus", evaluations=600, beta=1, guide=rng.choice([0, 3000]), block=1000)
     best = solve(problem, "elimination").value
     assert result.value == (best if best is None else pytest.approx(best))
 
