@@ -36,7 +36,7 @@ def load_plugin(path: Path, name: str) -> Any:
             sys.path.append(folder)
         try:
             exec(compile(source, path.resolve(), "exec"), vars(module))
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             del sys.modules[key]
             raise InputError(f"{path} failed to load: {type(error).__name__}: {error}") from error
     members = vars(sys.modules[key])

@@ -11,15 +11,12 @@ from time import perf_counter
 from bayesat.encoders.formula_network import circuit_of
 from bayesat.models.formula import Formula, Gate
 from bayesat.reductions.catalogue import REDUCTIONS
+from benchmarks.measuring import verdict
 
 VERIFY_SECONDS = 5
 SWEEP_SECONDS = 600
 #: How much the time for a gate may grow from the smallest circuit to the largest, which is ten times the size.
 MOST_GROWTH = 2
-
-
-def verdict(met: bool) -> str:
-    return "met" if met else "MISSED"
 
 
 def time_verify(name: str, target: float, *options: str) -> None:

@@ -5,13 +5,14 @@ import io
 from collections.abc import Sequence
 from typing import Any
 
-from bayesat.cli.output import number_text, print_table
+from bayesat.cli.output import print_table
 from bayesat.cli.progress import progress
-from bayesat.cli.results import answer_text, assignment_text, chosen, value_cells
+from bayesat.cli.results import assignment_text, chosen
 from bayesat.errors import InputError
 from bayesat.formats.cells import spreadsheet_text
 from bayesat.formats.problems import Case
 from bayesat.problems.base import Assignment, Value
+from bayesat.problems.facts import answer_text, number_text, value_cells
 from bayesat.problems.observed import NetworkProblem
 from bayesat.problems.result import Result
 from bayesat.solvers.run import Run

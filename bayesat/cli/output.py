@@ -4,7 +4,6 @@ import json
 import math
 import sys
 from collections.abc import Iterable, Mapping, Sequence
-from decimal import Decimal
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
@@ -53,14 +52,6 @@ def print_json(data: Mapping[str, Any]) -> None:
 def note(text: str) -> None:
     """A remark for people, kept off stdout so that pipes and --json stay clean."""
     print(text, file=sys.stderr)
-
-
-def number_text(number: float, digits: int = 9) -> str:
-    return f"{Decimal(number):f}" if isinstance(number, int) else f"{number:.{digits}g}"
-
-
-def seconds_text(seconds: float) -> str:
-    return f"{seconds * 1000:.3g} ms" if seconds < 0.9995 else f"{seconds:.2f} s"
 
 
 @cache

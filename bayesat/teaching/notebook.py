@@ -7,11 +7,11 @@ from typing import Any
 from bayesat.errors import LimitError
 from bayesat.models.formula import Formula
 from bayesat.models.network import Network
-from bayesat.models.numbers import fraction_text, probability_text
+from bayesat.problems.facts import facts_of, number_text, state_text
 from bayesat.problems.result import Result
 from bayesat.teaching.blocks import Block, Paragraph, html_blocks, text_table, words
 from bayesat.teaching.drawing import draw
-from bayesat.teaching.questions import assignment_text, question, state_text
+from bayesat.teaching.questions import assignment_text, question
 from bayesat.teaching.typesetting import as_html, prose
 from bayesat.teaching.views.formula import TypesetFormula
 from bayesat.teaching.views.network import table_of
@@ -47,26 +47,11 @@ def _formula(formula: Formula) -> str:
 
 
 def _result(result: Result) -> str:
-    problem, facts = result.problem, {"status": f"{result.status}. {result.message}"}
-    if result.value is not None:
-        if problem.logarithmic:
-            facts[problem.value_name.removeprefix("ln ")] = probability_text(result.value)
-        facts[problem.value_name] = _number(result.value)
-    if (
-        result.exact is not None
-        and not isinstance(result.exact, int)
-        and len(exact := fraction_text(result.exact)) < 60
-    ):
-        facts["exactly"] = exact
-    if result.status in ("feasible", "unknown") and result.bound is not None:
-        facts["bound"] = _number(result.bound)
-    if problem.threshold is not None:
-        facts["answer"] = {True: "yes", False: "no", None: "not decided"}[result.answer]
-    facts |= {name.replace("_", " "): _number(figure) for name, figure in result.details.items()}
+    problem, facts = result.problem, facts_of(result)
     blocks: list[Block] = [Paragraph(question(problem)), text_table([problem.title, result.solver], facts.items())]
     if result.top:
         ranks = (
-            [str(n), assignment_text(row.assignment, problem), _number(row.value)]
+            [str(n), assignment_text(row.assignment, problem), number_text(row.value)]
             for n, row in enumerate(result.top, 1)
         )
         blocks.append(text_table(["rank", "assignment", problem.value_name], ranks))
@@ -75,10 +60,6 @@ def _result(result: Result) -> str:
         blocks.append(text_table(["variable", "state"], rows[:_MOST_ROWS]))
         blocks += [words(f"And {len(rows) - _MOST_ROWS:,} more, in `assignment`.")] * (len(rows) > _MOST_ROWS)
     return html_blocks(blocks)
-
-
-def _number(value: float) -> str:
-    return fraction_text(value) if isinstance(value, int) else f"{value:.9g}"
 
 
 def _report(report: Report) -> str:

@@ -4,6 +4,7 @@ from bayesat.names import listing
 from bayesat.problems.base import Assignment, Problem
 from bayesat.problems.boolean import Count, FormulaProblem, Sat, ShareProblem
 from bayesat.problems.custom import is_yes_or_no
+from bayesat.problems.facts import state_text
 from bayesat.problems.linear import ILP, MaxSat
 from bayesat.problems.marginal_map import MarginalMAP
 from bayesat.problems.mpe import MPE
@@ -13,10 +14,6 @@ from bayesat.teaching.arithmetic import number
 from bayesat.teaching.typesetting import Line, Math, joined, notation, sign
 
 _MOST_LISTED = 60
-
-
-def state_text(state: object) -> str:
-    return str(state).lower() if isinstance(state, bool) else str(state)
 
 
 def variable_text(name: str, problem: Problem) -> str:

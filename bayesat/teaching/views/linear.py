@@ -7,10 +7,11 @@ from bayesat.errors import LimitError
 from bayesat.models.formula import Clause
 from bayesat.models.program import Constraint
 from bayesat.problems.base import Assignment
+from bayesat.problems.facts import state_text
 from bayesat.problems.linear import ILP, MaxSat
 from bayesat.teaching.arithmetic import number
 from bayesat.teaching.blocks import Block, Table, words
-from bayesat.teaching.questions import state_text, variable_text
+from bayesat.teaching.questions import variable_text
 from bayesat.teaching.typesetting import Line, Math, as_html, joined, named, notation, sign, symbol
 from bayesat.teaching.views.base import Notes, Piece, View, truth_mark
 from bayesat.teaching.worlds import Worlds
