@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from html import escape
 from typing import NamedTuple
 
+from bayesat.studies.latex import latex_text
+
 WIDTH = 100
 #: LaTeX loses the rows of a table that run off the page, so a longer one is split.
 _LATEX_ROWS = 45
@@ -22,12 +24,6 @@ class Table(NamedTuple):
 
 
 Page = Sequence[str | Table]
-
-LATEX_ESCAPES = str.maketrans(
-    {character: rf"\{character}" for character in "&%$#_{}"}
-    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"}
-    | {"<": r"\textless{}", ">": r"\textgreater{}", "[": "{[}", "]": "{]}", "*": "{*}", "\n": " "}
-)
 
 
 def plain_text(page: Page) -> str:
@@ -51,18 +47,14 @@ def markdown(page: Page) -> str:
 def latex(page: Page) -> str:
     """The tables alone, to be included in a document that loads booktabs."""
 
-    def text(words: str) -> str:
-        # pdflatex stops at any character past the Latin letters.
-        return re.sub("[^\0-\u017e]", lambda found: f"{{[U+{ord(found[0]):04X}]}}", words.translate(LATEX_ESCAPES))
-
     def line(cells: Sequence[str]) -> str:
-        return " & ".join(map(text, cells)) + r" \\"
+        return " & ".join(map(latex_text, cells)) + r" \\"
 
     lines = [r"% Needs \usepackage{booktabs}."]
     for block in (block for block in page if isinstance(block, Table)):
         columns = ("l" * block.text_columns).ljust(len(block.headings), "r")
         for start in range(0, max(1, len(block.rows)), _LATEX_ROWS):
-            caption = text(". ".join(filter(None, [block.title, "Continued." if start else block.caption])))
+            caption = latex_text(". ".join(filter(None, [block.title, "Continued." if start else block.caption])))
             lines += ["", r"\begin{table}", r"\centering\footnotesize\tabcolsep=4pt", rf"\caption{{{caption}}}"]
             lines += [rf"\begin{{tabular}}{{{columns}}}", r"\toprule", line(block.headings), r"\midrule"]
             lines += map(line, block.rows[start : start + _LATEX_ROWS])

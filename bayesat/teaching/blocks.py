@@ -5,7 +5,8 @@ from html import escape
 from typing import NamedTuple
 
 from bayesat.studies import markup
-from bayesat.teaching.typesetting import Line, as_html, as_latex, as_plain, latex_text
+from bayesat.studies.latex import latex_text
+from bayesat.teaching.typesetting import Line, as_html, as_latex, as_plain
 
 #: A table of more rows may break across pages, but takes LaTeX a second run to align.
 _ONE_PAGE = 20

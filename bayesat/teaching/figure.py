@@ -6,8 +6,8 @@ from html import escape
 from math import hypot
 from typing import NamedTuple
 
+from bayesat.studies.latex import latex_text
 from bayesat.teaching.saving import Exportable, html_document, latex_document, printable
-from bayesat.teaching.typesetting import latex_text
 
 Point = tuple[float, float]
 

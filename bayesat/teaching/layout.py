@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from fast_sugiyama import from_edges
 
@@ -62,10 +62,11 @@ def _components(
 ) -> list[tuple[dict[int, Point], dict[tuple[int, int], list[int]]]]:
     """For each connected part, its positions in units and the bends of its links. Bends are numbered from `count`."""
     found = []
-    # Numbered in order of appearance, so that the library's own numbers for bends cannot clash with a lone box.
-    order = list(dict.fromkeys(node for link in sorted(links) for node in link))
-    numbered = [(order.index(upper), order.index(lower)) for upper, lower in sorted(set(links))]
-    for places, _, _, edges in from_edges(numbered, vertex_spacing=_UNIT, dummy_vertices=True) if links else ():
+    # One part at a time, numbered from 0: given several, the library numbers bends as it has numbered boxes.
+    for part in _connected(links):
+        order = list(dict.fromkeys(node for link in part for node in link))
+        numbered = [(order.index(upper), order.index(lower)) for upper, lower in part]
+        places, _, _, edges = from_edges(numbered, vertex_spacing=_UNIT, dummy_vertices=True)[0]
         ids = {node: order[int(node)] if int(node) < len(order) else count + int(node) for node, _ in places}
         top = max(y for _, (_, y) in places)
         positions = {ids[node]: (x / _UNIT, (top - y) / _UNIT) for node, (x, y) in places}
@@ -81,8 +82,17 @@ def _components(
                     lower = below[lower][0]
                 routes[upper, lower] = route
         found.append((positions, routes))
-    found += [({node: (0.0, 0.0)}, {}) for node in range(count) if node not in order]
+    found += [({node: (0.0, 0.0)}, {}) for node in set(range(count)).difference(*links)]
     return sorted(found, key=lambda part: (-len(part[0]), min(part[0])))
+
+
+def _connected(links: list[tuple[int, int]]) -> list[list[tuple[int, int]]]:
+    """The distinct links, grouped by connected part."""
+    parts: list[list[tuple[int, int]]] = []
+    for link in set(links):
+        touching = [part for part in parts if any(not set(link).isdisjoint(other) for other in part)]
+        parts = [*(part for part in parts if part not in touching), sorted(chain([link], *touching))]
+    return parts
 
 
 def _least_spacing(boxes: Sequence[Box], positions: dict[int, Point]) -> float:

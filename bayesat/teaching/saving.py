@@ -8,7 +8,7 @@ from typing import ClassVar
 
 from bayesat.errors import InputError
 from bayesat.formats.files import write_text
-from bayesat.teaching.typesetting import latex_text
+from bayesat.studies.latex import latex_text
 
 _PREAMBLE = r"""\documentclass[11pt]{article}
 \usepackage[T1]{fontenc}

@@ -1,13 +1,12 @@
 """Lines of words and mathematics, as plain text, HTML with MathML, or LaTeX. A `str` in a line always stays text."""
 
 import re
-import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from html import escape
 from itertools import groupby
 from typing import NamedTuple
 
-from bayesat.studies.markup import LATEX_ESCAPES
+from bayesat.studies.latex import SIGNS, latex_text
 
 
 class Math(NamedTuple):
@@ -24,29 +23,12 @@ _LETTERS = {
     "eps": ("ε", r"\varepsilon "),
     "delta": ("δ", r"\delta "),
 }
-_SIGNS = {
-    ">=": ("≥", r"\ge "),
-    "<=": ("≤", r"\le "),
-    "-": ("\N{MINUS SIGN}", "-"),
-    "*": ("·", r"\cdot "),
-    "~=": ("≈", r"\approx "),
-    "|": ("|", r"\mid "),
-    "not": ("¬", r"\neg "),
-    "and": ("∧", r"\land "),
-    "or": ("\N{LOGICAL OR}", r"\lor "),
-    "xor": ("⊕", r"\oplus "),
-    "implies": ("→", r"\to "),
-    "iff": ("↔", r"\leftrightarrow "),
-}
 _UPRIGHT = ("GBF", "ln", "cost", "round", "NP", "PP")
 _TOKEN = re.compile(r"not (?=[xy]\))|[A-Za-z]+|\d+(?:\.\d+)?|[<>]=|\S")
 _RELATIONS = ("=", "<", ">", "<=", ">=")
 #: In characters. A longer run of mathematics may be broken across lines.
 _LONGEST_RUN = 26
 _WORD = re.compile(r"(?:not [xy]\)|\S)+")
-_GREEK = "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau phi chi psi omega"
-#: What pdflatex's own encoding lacks among the Latin letters.
-_NOT_IN_T1 = "ĦħĸĿŀŉŦŧſ"
 
 
 def joined(*parts: Math) -> Math:
@@ -54,7 +36,7 @@ def joined(*parts: Math) -> Math:
 
 
 def sign(text: str, plain: str | None = None) -> Math:
-    shown, latex = _SIGNS.get(text, (text, text))
+    shown, latex = SIGNS.get(text, (text, text))
     spacing = ' lspace="0.2em" rspace="0.2em"' * (text == "|") + ' lspace="0" rspace="0"' * (text in ("/", "not"))
     spacing += ' form="infix"' * (text in "+-")
     plain = plain or (text if text in "()/" else f" {text} ")
@@ -127,25 +109,8 @@ def as_latex(line: Line) -> str:
     )
 
 
-def latex_text(text: str) -> str:
-    """Text that pdflatex sets as it stands. A character outside its fonts is given by its code point."""
-    return "".join(map(_latex_character, unicodedata.normalize("NFC", text))).replace("--", "-{}-")
-
-
 def separated(parts: Iterable[Math], separator: Math) -> Math:
     return joined(*[piece for part in parts for piece in (separator, part)][1:])
-
-
-def _latex_character(character: str) -> str:
-    if character.isspace():
-        return " "
-    if character.isascii() and character.isprintable():
-        return character.translate(LATEX_ESCAPES)
-    if "À" <= character <= "ž" and character not in _NOT_IN_T1:
-        return character
-    letter = unicodedata.name(character, "").removeprefix("GREEK SMALL LETTER ").lower().replace("lamda", "lambda")
-    commands = dict(_SIGNS.values()) | ({character: f"\\{letter}"} if letter in _GREEK.split() else {})
-    return rf"\ensuremath{{{commands[character]}}}" if character in commands else f"{{[U+{ord(character):04X}]}}"
 
 
 def _is_math(word: str) -> bool:

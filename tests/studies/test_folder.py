@@ -116,7 +116,7 @@ def test_the_report_keeps_names_as_text(sprinkler, tmp_path):
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs LaTeX")
 def test_latex_tables_compile(tmp_path):
     tables = markup.latex([markup.Table(ODD, ["[a]", "*"], [[ODD, "#~"], *[["[1]", "ä β 中"]] * 100], caption=ODD)])
-    assert tables.count(r"\begin{table}") == 3 and tables.count("U+03B2") == 100
+    assert tables.count(r"\begin{table}") == 3 and tables.count(r"\ensuremath{\beta}") == 100
     (tmp_path / "a.tex").write_text(
         rf"\documentclass{{article}}\usepackage{{booktabs}}\begin{{document}}{tables}\end{{document}}"
     )

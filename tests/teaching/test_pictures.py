@@ -1,10 +1,10 @@
+import random
 from itertools import combinations
 from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import example, given
 
 import bayesat
 from bayesat.problems.catalogue import PROBLEMS
@@ -14,6 +14,7 @@ from bayesat.solvers.catalogue import SOLVERS
 from bayesat.teaching import draw, lattice_picture, pheromone_picture, reduction_map
 from bayesat.teaching.lattice import three_faults
 from tests.exporting.models import random_formula
+from tests.strategies import rngs
 
 ROOT = Path(__file__).parents[2]
 
@@ -23,7 +24,8 @@ def assert_no_overlap(figure):
         assert abs(a.x - b.x) >= (a.width + b.width) / 2 or abs(a.y - b.y) >= (a.height + b.height) / 2
 
 
-@given(st.randoms(use_true_random=True).map(random_formula))
+@given(rngs.map(random_formula))
+@example(random_formula(random.Random(147)))  # two connected parts, one with bends
 def test_a_circuit_is_drawn_downward_without_overlap(formula):
     figure = draw(formula)
     assert_no_overlap(figure)

@@ -9,7 +9,6 @@ from xml.etree import ElementTree
 
 import pytest
 from hypothesis import given, settings
-from hypothesis import strategies as st
 
 import bayesat
 from bayesat.errors import InputError
@@ -20,6 +19,7 @@ from bayesat.teaching import reduction_map
 from bayesat.teaching.construction import argument
 from bayesat.teaching.typesetting import as_html, as_plain, prose
 from tests.exporting.models import random_formula
+from tests.strategies import rngs
 from tests.teaching.odd_names import NAMES, odd_walkthrough
 
 OWN = '''
@@ -91,7 +91,7 @@ def test_the_threshold_is_worked_out_for_the_users_numbers():
 
 
 @settings(max_examples=15)
-@given(st.randoms(use_true_random=True).map(random_formula))
+@given(rngs.map(random_formula))
 def test_every_setting_of_a_majority_page_has_the_oracles_values(formula):
     walkthrough = bayesat.explain("e-majsat-to-mre", formula, exists=formula.variables[:1])
     target = walkthrough.target
