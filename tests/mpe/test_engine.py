@@ -18,6 +18,7 @@ from bayesat.inference.ordering import min_fill
 from bayesat.inference.planning import plan_elimination
 from bayesat.inference.presolve import presolve
 from bayesat.inference.search import Search
+from bayesat.models.graph import lay_out
 from tests.strategies import grid_network, random_evidence, random_markov_network, random_network, rngs
 
 
@@ -108,3 +109,11 @@ def test_encoders_price_every_assignment(encode, tight, rng):
             assert price(values) is None
         else:
             assert encoding.rounding.cost(price(values)) == pytest.approx(cost, abs=encoding.rounding.error + 1e-12)
+
+
+def test_sums_are_accurate_to_rounding():
+    gaps = np.concatenate([np.linspace(0, 45, 3000), [689.0, 691.0, 5000.0, math.inf]])
+    tables = np.concatenate([[0.0], np.zeros(len(gaps)), gaps])
+    graph = lay_out(np.array([2, len(gaps)]), np.array([0, 0, 2]), np.array([0, 1]), tables)
+    summed = eliminate(plan_elimination(graph, np.array([0])), np.ones(1)).graph.table(2)
+    assert summed == pytest.approx(-np.log1p(np.exp(-gaps)), rel=0, abs=4e-16)

@@ -113,3 +113,14 @@ def test_tabu_does_not_cycle_for_ever():
     problem = MPE(bayesat.load("asia"), {"dysp": "yes"})
     best = solve(problem).value
     assert all(solve(problem, "tabu", seed=seed).value == pytest.approx(best) for seed in np.arange(30))
+
+
+def test_a_round_of_ants_deposits_the_sum_of_their_tours():
+    problem = MPE(network := bayesat.load("asia"))
+    colony = Colony(problem, Rules(beta=1.0, rho=0.5, ants=100), 3)
+    colony.forage(100, 100)
+    pheromone = np.full(len(network.graph.tables), 0.5 * 0.01)
+    for tour in colony._tours.states.reshape(len(network), 100).T:
+        entries = network.graph.entries(tour)
+        pheromone[entries] += network.graph.tables[entries].prod()
+    assert np.exp(colony.log_pheromone().tables) == pytest.approx(pheromone)

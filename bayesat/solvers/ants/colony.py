@@ -51,6 +51,7 @@ class _Tours(NamedTuple):
     entries: Ints
     costs: Floats
     draws: Floats
+    listed: Ints
 
 
 class _Progress(NamedTuple):
@@ -71,7 +72,7 @@ class Colony:
         floats, integers = np.zeros((2, entries)), np.zeros((2, entries), np.int64)
         self._tables = _Tables._make([np.full(entries, log(rules.tau0)), *floats, *integers])
         places = np.empty((2, len(network) * self._abreast), np.int64)
-        self._tours = _Tours(*places, *np.empty((2, self._abreast)))
+        self._tours = _Tours._make([*places, *np.empty((2, self._abreast)), np.empty(self._abreast + 1, np.int64)])
         self._progress = _Progress(np.zeros(1, np.int64), np.zeros(1, np.int64), random_stream(seed), np.array([inf]))
         _decide_all(self._graph, self._tables, rules)
 
@@ -166,30 +167,47 @@ def _visit(
 
 
 @lean
+def _gather(tables: _Tables, tours: _Tours, own: int, ants: int) -> int:
+    """Add up the ants' shares by entry of one variable's table. Lists an ant for each entry, and returns how many."""
+    # Most ants agree with the first, and adding to one cell again and again would wait on memory.
+    usual, usual_share, listed = tours.entries[own] + tours.states[own], 0.0, 1
+    for ant in range(ants):
+        entry = tours.entries[np.uint64(own + ant)] + tours.states[np.uint64(own + ant)]
+        if entry == usual:
+            usual_share += tours.draws[np.uint64(ant)]
+        else:
+            tours.listed[np.uint64(listed)] = ant
+            listed += tables.deposits[np.uint64(entry)] == 0
+            tables.deposits[np.uint64(entry)] += tours.draws[np.uint64(ant)]
+    tables.deposits[usual], tours.listed[0] = usual_share, 0
+    return listed
+
+
+@lean
+def _added(log_pheromone: float, share: float, log_unit: float) -> float:
+    """ln(exp(log_pheromone) + share * exp(log_unit))."""
+    if log_unit - log_pheromone < 600:
+        return log_pheromone + log1p(share * exp(log_unit - log_pheromone))
+    new = log_unit + log(share)
+    return (new if new > log_pheromone else log_pheromone) + log1p(exp(-abs(new - log_pheromone)))
+
+
+@lean
 def _deposit(tables: _Tables, tours: _Tours, progress: _Progress, ants: int, least: float, log_unit: float) -> None:
     """Equations 4 and 5. The cheapest of these tours deposits exp(log_unit), and the others in proportion."""
     abreast = len(tours.costs)
     for ant in range(ants):
         tours.draws[ant] = exp(least - tours.costs[ant])
-    for own in range(0, len(tours.states), abreast):
-        for ant in range(ants):
-            place = np.uint64(own + ant)
-            tables.deposits[np.uint64(tours.entries[place] + tours.states[place])] += tours.draws[np.uint64(ant)]
-        for ant in range(ants):
-            row = tours.entries[np.uint64(own + ant)]
-            entry = np.uint64(row + tours.states[np.uint64(own + ant)])
+    for variable in range(len(tours.states) // abreast):
+        for index in range(_gather(tables, tours, variable * abreast, ants)):
+            place = variable * abreast + tours.listed[index]
+            row = tours.entries[place]
+            entry = np.uint64(row + tours.states[place])
             if tables.deposits[entry] > 0:
-                old, share = tables.log_pheromone[entry], tables.deposits[entry]
+                tables.log_pheromone[entry] = _added(tables.log_pheromone[entry], tables.deposits[entry], log_unit)
                 tables.deposits[entry] = 0.0
-                if log_unit - old > 600:
-                    new = log_unit + log(share)
-                    tables.log_pheromone[entry] = (
-                        new + log1p(exp(old - new)) if new > old else old + log1p(exp(new - old))
-                    )
-                else:
-                    tables.log_pheromone[entry] = old + log1p(share * exp(log_unit - old))
                 if not tables.changed[row]:
-                    tables.changed[row], tables.changed_rows[progress.changed_rows[0]] = own // abreast + 1, row
+                    tables.changed[row], tables.changed_rows[progress.changed_rows[0]] = variable + 1, row
                     progress.changed_rows[0] += 1
 
 
