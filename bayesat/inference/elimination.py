@@ -1,14 +1,15 @@
 """Carries out a plan. Tables hold costs, -ln p, so nothing underflows; a sum is a softened minimum."""
 
 from collections.abc import Callable
-from math import factorial, inf, log
+from math import inf
 from typing import NamedTuple
 
 import numpy as np
 
 from bayesat.errors import LimitError
+from bayesat.inference.arithmetic import log_of_sum, share_of
 from bayesat.inference.planning import Plan, Steps
-from bayesat.jit import integer, lean, lean_kernel
+from bayesat.jit import lean, lean_kernel
 from bayesat.models.graph import FactorGraph, Floats, Ints
 
 #: The cells that one pass of the inner loops covers: they fit the first-level cache.
@@ -16,9 +17,6 @@ _BLOCK = 1024
 #: The cells between two looks at the clock.
 _SLICE = 1 << 23
 _CONSTANT, _CONTIGUOUS, _SCATTERED = range(3)
-#: ln 2, and the same in two parts, of which the first times an exponent is exact.
-_LN2, _LN2_HEAD, _LN2_TAIL = log(2), 6.93147180369123816490e-01, 1.90821492927058770002e-10
-_EXP_SERIES = tuple(1 / factorial(power) for power in range(13, -1, -1))
 
 
 class _Walk(NamedTuple):
@@ -161,26 +159,9 @@ def _add_shares(tables: Floats, walk: _Walk, output: int, size: int, start: int,
         least = tables[np.uint64(base + walk.offsets[np.uint64(row + index)])]
         walk.block[np.uint64(index)] = (least - walk.block[np.uint64(index)]) * coldness
     for index in range(size):
-        walk.block[np.uint64(index)] = _share(walk.block[np.uint64(index)])
+        walk.block[np.uint64(index)] = share_of(walk.block[np.uint64(index)])
     for index in range(size):
         walk.sums[np.uint64(base - start + walk.offsets[np.uint64(row + index)])] += walk.block[np.uint64(index)]
-
-
-@lean
-def _share(exponent: float) -> float:
-    """exp, to a rounding error, for an exponent of at most 0; and 0 for NaN, which is what two infinite costs give.
-
-    Unlike libm's it has no branch or call, so the compiler does several at once. A share below 1e-300 is dropped:
-    each sum that it would join is at least 1.
-    """
-    bounded = exponent if exponent > -690.0 else -690.0
-    halvings = np.floor(bounded / _LN2 + 0.5)
-    rest = bounded - halvings * _LN2_HEAD - halvings * _LN2_TAIL
-    series = 0.0
-    for coefficient in _EXP_SERIES:
-        series = series * rest + coefficient
-    power = np.int64((integer(halvings) + 1023) << 52).view(np.float64)
-    return series * float(power) if exponent > -690.0 else 0.0
 
 
 @lean
@@ -245,9 +226,8 @@ def _advance(graph: FactorGraph, steps: Steps, temperatures: Floats, walk: _Walk
                 _keep_least(graph.tables, walk, inputs, size)
             _next_block(graph, steps, step, walk, inputs + 1, slow)
         cursor[1], cursor[2] = temperature > 0 and not sweep, 0
-        for place in range(start, end if sweep else start):
-            if walk.sums[place - start] > 1:
-                graph.tables[place] -= temperature * log(walk.sums[place - start])
+        for index in range(end - start if sweep else 0):
+            graph.tables[np.uint64(start + index)] -= temperature * log_of_sum(walk.sums[np.uint64(index)])
         if not cursor[1]:
             cursor[0] += 1
             if steps.matched[step] > 0:

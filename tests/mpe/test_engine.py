@@ -117,3 +117,11 @@ def test_sums_are_accurate_to_rounding():
     graph = lay_out(np.array([2, len(gaps)]), np.array([0, 0, 2]), np.array([0, 1]), tables)
     summed = eliminate(plan_elimination(graph, np.array([0])), np.ones(1)).graph.table(2)
     assert summed == pytest.approx(-np.log1p(np.exp(-gaps)), rel=0, abs=4e-16)
+
+
+@pytest.mark.parametrize("states", [2, 3, 5, 11, 12, 1000, 4097])
+def test_the_sum_over_a_free_variable_is_its_number_of_states(states):
+    graph = lay_out(np.array([states]), np.array([0, 0]), np.zeros(0, np.int64), np.zeros(1))
+    assert least_cost(eliminate(plan_elimination(graph, np.array([0])), np.ones(1))) == pytest.approx(
+        -math.log(states), rel=3e-16, abs=0
+    )
