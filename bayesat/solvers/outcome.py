@@ -13,7 +13,7 @@ _DOMINATED = (
 )
 
 
-def result_of(run: Run, label: str, answer: bool | None, interrupted: bool, obstacle: str) -> Result:
+def result_of(run: Run, label: str, answer: bool | None, obstacle: str) -> Result:
     problem, seconds = run.problem, run.budget.elapsed
     value = None
     if run.best is not None:
@@ -43,15 +43,15 @@ def result_of(run: Run, label: str, answer: bool | None, interrupted: bool, obst
         improvements=tuple(run.improvements),
         top=tuple(ranked),
         details={**details, **run.counts},
-        interrupted=interrupted,
-        message=_message(run, status, interrupted) + _omissions(run, status, answer, details) + obstacle,
+        interrupted=run.interrupted,
+        message=_message(run, status) + _omissions(run, status, answer, details) + obstacle,
     )
 
 
-def _message(run: Run, status: Status, interrupted: bool) -> str:
+def _message(run: Run, status: Status) -> str:
     if status == "infeasible":
         return run.problem.infeasible_text
-    prefix = "Interrupted. " if interrupted else ""
+    prefix = "Interrupted. " if run.interrupted else ""
     if status == "unknown":
         return f"{prefix}No answer was found, which does not prove that there is none."
     if status == "feasible" and run.top and run.ranking:

@@ -78,6 +78,8 @@ class Run:
         #: A solver's own exact verdict on the threshold.
         self.answer: bool | None = None
         self.cancelled = False
+        #: Whether it was Ctrl-C that cancelled the run.
+        self.interrupted = False
         self._lock = threading.Lock()
 
     def better(self, value: Value | Exact, than: Value | Exact | None) -> bool:

@@ -1,7 +1,10 @@
 """The way in to every solver: run it under a budget, then rescore what it found."""
 
 import os
-from collections.abc import Callable
+import signal
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from numbers import Real
 from typing import Any
 
@@ -52,23 +55,51 @@ def solve(
     run = Run(problem, Budget(time_limit, evaluations), seed, threads, usable, top)
     if watch:
         watch(run)
-    answer, interrupted, obstacle = None, False, ""
+    answer, obstacle = None, ""
     try:
-        try:
-            choice.function(problem, run)
-        except OutOfBudgetError:
-            pass
-        except LimitError as error:
-            # A limit that is met on the way must not cost the answer that was already found.
-            if run.best is None:
-                raise
-            obstacle = f" {error}"
-        answer = decide(problem, run)
+        with _noting_ctrl_c(run):
+            obstacle = _attempt(choice, run)
+            answer = decide(problem, run)
     except KeyboardInterrupt:
-        interrupted = True
+        run.interrupted = True
     finally:
         run.cancelled = True
-    return result_of(run, choice.label, answer, interrupted, obstacle)
+    return result_of(run, choice.label, answer, obstacle)
+
+
+def _attempt(choice: Choice, run: Run) -> str:
+    """Run the solver. Returns the limit that stopped it, which must not cost an answer that was already found."""
+    try:
+        choice.function(run.problem, run)
+    except OutOfBudgetError:
+        pass
+    except LimitError as error:
+        if run.best is None:
+            raise
+        return f" {error}"
+    return ""
+
+
+@contextmanager
+def _noting_ctrl_c(run: Run) -> Iterator[None]:
+    """Python drops a KeyboardInterrupt that lands in a finaliser or garbage-collection callback. The run still ends."""
+    previous = signal.getsignal(signal.SIGINT)
+    if not callable(previous) or threading.current_thread() is not threading.main_thread():
+        yield
+        return
+
+    def handle(number: int, frame: Any) -> None:
+        try:
+            previous(number, frame)
+        except KeyboardInterrupt:
+            run.interrupted = run.cancelled = True
+            raise
+
+    try:
+        signal.signal(signal.SIGINT, handle)
+        yield
+    finally:
+        signal.signal(signal.SIGINT, previous)
 
 
 def _whole(name: str, setting: Any, least: int) -> int:

@@ -1,6 +1,5 @@
 """What every row of the catalogue promises: limits and Ctrl-C are honoured, runs repeat, and nothing carries over."""
 
-import gc
 import os
 import random
 import signal
@@ -37,8 +36,6 @@ def with_ctrl_c(problem, solver):
         if runs and not runs[0].cancelled:
             raise KeyboardInterrupt
 
-    # Python drops a Ctrl-C that lands in a garbage-collection callback, and hypothesis installs one.
-    gc.callbacks.clear()
     previous = signal.signal(signal.SIGINT, interrupt)
     try:
         return attempt(problem, solver, time_limit=20, threads=2, watch=start)
@@ -104,3 +101,16 @@ def test_exact_solvers_match_the_oracle_and_heuristics_claim_nothing(kind, solve
             assert result.value == pytest.approx(expected.value, abs=1e-6)
         else:
             assert result.status in ("feasible", "unknown") and result.answer is not False
+
+
+def test_a_ctrl_c_that_python_drops_still_ends_the_run():
+    def solver(problem, budget, seed):
+        with suppress(KeyboardInterrupt):
+            signal.raise_signal(signal.SIGINT)
+        while True:
+            yield None
+
+    handler = signal.getsignal(signal.SIGINT)
+    result = solve(small_problem("mpe", random.Random(0)), solver, evaluations=10_000)
+    assert (result.interrupted, result.evaluations) == (True, 1)
+    assert signal.getsignal(signal.SIGINT) is handler
